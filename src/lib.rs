@@ -17,59 +17,30 @@
 //! # anyhow::Ok(())
 //! ```
 
-mod artifact;
-mod card;
+mod base;
 pub mod cli;
 pub mod descriptor;
-mod dialect;
-mod digest;
-mod disk;
 pub mod document;
-mod files;
-mod guard;
-mod hook;
-mod import;
-mod inspect;
-mod machine;
-mod manifest;
-mod mcp;
+mod model;
 pub mod pack;
 mod place;
 mod plugin;
-mod process;
 mod reconcile;
-mod remark;
-mod render;
 mod report;
 mod run;
-mod schema;
-mod secrets;
-mod server;
+mod runtime;
 pub mod sessions;
-mod shim;
-mod source;
-mod sync;
-mod template;
+mod surfaces;
 mod verify;
 mod workspace;
 
-pub use descriptor::{Catalog, Host, Scope};
-pub use machine::{Machine, Os};
+pub use base::diagnostics::{Problem, Problems, Usage};
+pub use base::machine::{Machine, Os};
+pub use descriptor::{Catalog, Host};
+pub use model::remark::{Remark, Remarks, Weight};
+pub use model::{Scope, Subject};
+pub use place::Workspace;
 pub use reconcile::{Action, Plan, Step};
-pub use remark::{Remark, Remarks, Weight};
 pub use run::{Answer, Changes, RunOptions};
-pub use source::{Problem, Problems};
-pub use sync::NativeFile;
-pub use workspace::{Request, Workspace};
-
-/// An error in how a command was called, rather than in what it found.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
+pub use workspace::Request;
+pub use workspace::sync::NativeFile;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::{Os, Request, Scope};
+use crate::base::machine::Os;
+use crate::model::Scope;
+use crate::workspace::Request;
 
 /// Describe your agent setup once, and render it into the files of every coding host.
 #[derive(Parser)]

@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use super::args::Hosts;
 use super::output::Output;
-use crate::descriptor::word;
-use crate::guard::{self, Wiring};
-use crate::hook::{Caller, portable};
+use crate::base::words::word;
+use crate::place::Workspace;
+use crate::runtime::guard::{self, Wiring};
+use crate::surfaces::hooks::line::Caller;
+use crate::surfaces::hooks::line::HookLine;
 use crate::verify::probe;
-use crate::{Request, Workspace, shim};
+use crate::workspace::Request;
 
 #[derive(clap::Subcommand)]
 pub enum Guard {
@@ -23,9 +25,9 @@ pub enum Guard {
 #[derive(clap::Subcommand)]
 pub enum Shim {
     #[command(flatten)]
-    Server(shim::server::Spec),
+    Server(crate::surfaces::servers::shim_line::Spec),
     /// Give a hook's program the same payload on every host
-    Hook(portable::Spec),
+    Hook(HookLine),
     /// List and read skills over MCP
     Skills { folders: Vec<PathBuf> },
     /// Act as the probe of `verify --live`
@@ -64,7 +66,7 @@ pub fn shim(workspace: &Workspace, command: Shim, out: &mut Output) -> Result<()
     match command {
         Shim::Server(spec) => spec.run(&workspace.machine),
         Shim::Hook(spec) => out.reply(spec.run(workspace)),
-        Shim::Skills { folders } => shim::skills::run(&workspace.machine, &folders),
+        Shim::Skills { folders } => crate::runtime::skills_server::run(&workspace.machine, &folders),
         Shim::Probe { hook: true, log, .. } => probe::hook(&log),
         Shim::Probe { log, args, .. } => probe::stdio(&log, &args),
     }

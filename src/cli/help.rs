@@ -6,7 +6,7 @@ use clap_mangen::Man;
 
 use super::args::Cli;
 use super::output::Output;
-use crate::shim::PROGRAM;
+use crate::surfaces::own_program::PROGRAM;
 
 pub fn completions(shell: clap_complete::Shell, out: &mut Output) -> Result<()> {
     let mut script = Vec::new();

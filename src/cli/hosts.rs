@@ -8,12 +8,14 @@ use serde_json::{Value, json};
 
 use super::args::SchemaOf;
 use super::output::{self, Output, count};
-use crate::descriptor::{Descriptor, Origin, word};
+use crate::base::diagnostics::{Usage, YamlFile};
+use crate::base::schema;
+use crate::base::words::word;
+use crate::descriptor::{Descriptor, Host, Origin};
 use crate::document::yaml;
-use crate::inspect::{self, Valid};
-use crate::manifest::Manifest;
-use crate::source::Source;
-use crate::{Host, Usage, Workspace, schema};
+use crate::model::manifest::Manifest;
+use crate::place::Workspace;
+use crate::workspace::validate::Valid;
 
 const SCAFFOLD: &str = include_str!("../../templates/descriptor.yaml");
 
@@ -22,7 +24,7 @@ pub fn list(workspace: &Workspace, only_detected: bool, out: &mut Output) -> Res
         vec![["ID", "NAME", "DETECTED", "VERSION", "TIER", "ORIGIN", "SURFACES"].map(String::from).to_vec()];
     let mut data = Vec::new();
     for host in workspace.catalog.hosts() {
-        let found = inspect::detect(host, workspace);
+        let found = crate::place::detect::detect(host, workspace);
         if only_detected && !found.is_found() {
             continue;
         }
@@ -71,7 +73,7 @@ pub fn show(host: &Host, out: &mut Output) -> Result<()> {
 pub fn new(workspace: &Workspace, id: &str, file: Option<&Path>, out: &mut Output) -> Result<()> {
     let text = SCAFFOLD.replace("__ID__", id);
     let host =
-        Source::parse(id, text.clone()).and_then(|source| workspace.catalog.build(&source, Path::new("")));
+        YamlFile::parse(id, text.clone()).and_then(|source| workspace.catalog.build(&source, Path::new("")));
     match host.ok().filter(|host| host.id() == id).map(|host| host.origin) {
         None => return Err(Usage("an id is a lowercase word, or several with `-` between".to_owned()).into()),
         Some(Origin::Overridden) => {
@@ -90,10 +92,11 @@ pub fn new(workspace: &Workspace, id: &str, file: Option<&Path>, out: &mut Outpu
 }
 
 pub fn validate(workspace: &Workspace, files: &[PathBuf], out: &mut Output) -> Result<()> {
-    let files = if files.is_empty() { inspect::files_in_use(workspace)? } else { files.to_vec() };
+    let files =
+        if files.is_empty() { crate::workspace::validate::files_in_use(workspace)? } else { files.to_vec() };
     let mut data = Vec::new();
     for file in &files {
-        match inspect::validate(workspace, file) {
+        match crate::workspace::validate::validate(workspace, file) {
             Ok(valid) => {
                 describe(file, &valid, workspace, out);
                 data.push(json!({"file": file, "valid": true, "errors": [], "summary": valid}));
@@ -122,7 +125,7 @@ fn describe(file: &Path, valid: &Valid, workspace: &Workspace, out: &mut Output)
         }
         Valid::Descriptor { id, writes } => {
             out.line(format_args!("{} is a valid descriptor for `{id}`. It would write:", file.display()));
-            let row = |it: &inspect::Target| {
+            let row = |it: &crate::workspace::validate::Target| {
                 vec![
                     String::new(),
                     it.surface.name(),

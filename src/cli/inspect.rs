@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::output::{Output, count, joined};
-use crate::descriptor::word;
-use crate::inspect::{self, Loaded, Severity};
-use crate::{Request, Workspace};
+use crate::base::words::word;
+use crate::place::Workspace;
+use crate::workspace::Request;
+use crate::workspace::doctor::Severity;
+use crate::workspace::loaded::Loaded;
 
 pub fn doctor(workspace: &Workspace, request: &Request, out: &mut Output) -> Result<()> {
-    let findings = inspect::doctor(&Loaded::new(workspace, request)?, request)?;
+    let findings = crate::workspace::doctor::doctor(&Loaded::new(workspace, request)?, request)?;
     for finding in &findings {
         let hosts =
             if finding.hosts.is_empty() { String::new() } else { format!(" ({})", joined(&finding.hosts)) };
@@ -32,8 +34,9 @@ pub fn doctor(workspace: &Workspace, request: &Request, out: &mut Output) -> Res
 }
 
 pub fn inventory(workspace: &Workspace, hosts: &[String], with_home: bool, out: &mut Output) -> Result<()> {
-    let (items, remarks) = inspect::inventory(workspace, hosts, &workspace.machine.cwd, with_home)?;
-    let items = if hosts.is_empty() { inspect::in_use(workspace, items) } else { items };
+    let (items, remarks) =
+        crate::workspace::inventory::inventory(workspace, hosts, &workspace.machine.cwd, with_home)?;
+    let items = if hosts.is_empty() { crate::workspace::inventory::in_use(workspace, items) } else { items };
     // What several hosts see alike is one row.
     let mut grouped: BTreeMap<_, Vec<&String>> = BTreeMap::new();
     for item in &items {

@@ -4,9 +4,12 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::output::Output;
-use crate::descriptor::{Surface, word};
-use crate::inspect::{Cell, NOT_MAPPED, matrix};
-use crate::{Host, Workspace, verify};
+use crate::base::words::word;
+use crate::descriptor::Host;
+use crate::model::Surface;
+use crate::place::Workspace;
+use crate::verify;
+use crate::workspace::matrix::{self, Cell, NOT_MAPPED};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -41,7 +44,7 @@ pub fn print(workspace: &Workspace, ids: &[String], format: Format, out: &mut Ou
     let named = workspace.named(ids)?;
     let hosts: Vec<&Host> =
         workspace.catalog.hosts().filter(|host| named.is_empty() || named.contains(host.id())).collect();
-    let cells: Vec<Vec<Cell>> = hosts.iter().map(|host| matrix(host)).collect();
+    let cells: Vec<Vec<Cell>> = hosts.iter().map(|host| matrix::matrix(host)).collect();
     out.json |= format == Format::Json;
 
     let mut levels =

@@ -24,8 +24,12 @@ use clap::Parser;
 use args::{Cli, Command, Hosts};
 use output::Output;
 
-use crate::hook::BLOCK;
-use crate::{Catalog, Machine, Problems, Scope, Usage, Workspace};
+use crate::base::diagnostics::{Problems, Usage};
+use crate::base::machine::Machine;
+use crate::descriptor::Catalog;
+use crate::model::Scope;
+use crate::place::Workspace;
+use crate::runtime::hook::BLOCK;
 
 /// Runs the command line, and returns its exit status.
 pub fn main() -> ExitCode {

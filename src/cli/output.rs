@@ -7,8 +7,11 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-pub use crate::remark::count;
-use crate::{Problems, Remark, Remarks, Weight};
+pub use crate::base::words::count;
+
+use crate::base::diagnostics::Problems;
+use crate::model::Subject;
+use crate::model::remark::{Remark, Remarks, Weight};
 
 /// More subjects than this in one place are counted, not named.
 const MAX_NAMED: usize = 4;
@@ -43,9 +46,13 @@ pub fn joined<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
     words.into_iter().map(String::as_str).collect::<Vec<_>>().join(", ")
 }
 
-pub fn some_of(subjects: &[&str]) -> String {
+fn all_of(subjects: &[&Subject]) -> String {
+    subjects.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub fn some_of(subjects: &[&Subject]) -> String {
     let more = subjects.len().saturating_sub(MAX_NAMED);
-    let named = subjects[..subjects.len() - more].join(", ");
+    let named = all_of(&subjects[..subjects.len() - more]);
     if more == 0 { named } else { format!("{named} and {more} more") }
 }
 
@@ -91,15 +98,15 @@ impl Output {
         let mut sorted: Vec<_> = remarks.0.iter().collect();
         sorted.sort_by_key(|remark| remark.kind);
         // What is said of many things is said once. Each problem keeps its own line.
-        let mut groups: IndexMap<_, (&Remark, Vec<&str>)> = IndexMap::new();
+        let mut groups: IndexMap<_, (&Remark, Vec<&Subject>)> = IndexMap::new();
         for remark in sorted {
             let apart = (remark.kind > Weight::Skip || remark.subject.is_empty()).then_some(&remark.subject);
             let key = (remark.kind, &remark.hosts, &remark.reason, apart);
             groups.entry(key).or_insert((remark, Vec::new())).1.push(&remark.subject);
         }
         for (first, subjects) in groups.into_values() {
-            let named = if first.kind == Weight::Note { some_of(&subjects) } else { subjects.join(", ") };
-            self.remarks += &format!("{}\n", Remark { subject: named, ..first.clone() });
+            let named = if first.kind == Weight::Note { some_of(&subjects) } else { all_of(&subjects) };
+            self.remarks += &format!("{}\n", Remark { subject: Subject::from(&named), ..first.clone() });
         }
     }
 
@@ -108,7 +115,7 @@ impl Output {
         self.remarks += &format!("{line}\n");
     }
 
-    pub fn reply(&mut self, reply: crate::hook::Reply) -> Result<()> {
+    pub fn reply(&mut self, reply: crate::runtime::hook::Reply) -> Result<()> {
         (self.text, self.remarks, self.code) = (reply.stdout, reply.stderr, Some(reply.code));
         Ok(())
     }

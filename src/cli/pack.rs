@@ -9,9 +9,9 @@ use super::args::Options;
 use super::output::{Output, count, say};
 use super::running::duration;
 use super::sync;
-use crate::Workspace;
 use crate::pack::train::{self, Ending, TrainOptions};
 use crate::pack::{self, Conversion, ConvertOptions, Toolbox, Verdict};
+use crate::place::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {

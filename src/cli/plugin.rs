@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 
 use super::args::Hosts;
 use super::output::Output;
-use crate::descriptor::word;
+use crate::base::words::word;
+use crate::model::Scope;
+use crate::place::Workspace;
 use crate::plugin::{self, Action, Diagnostic, PlanState, PluginScope, Query, Row, Subject, Verification};
-use crate::{Scope, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use super::args::Hosts;
 use super::output::Output;
 use super::sessions::{period, progress};
-use crate::Workspace;
+use crate::place::Workspace;
 use crate::report::{self, Destination, Findings, Report, Subject, Templates, Window};
 
 #[derive(clap::Args)]

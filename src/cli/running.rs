@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::output::{Output, joined, say};
-use crate::manifest::Timeout;
-use crate::{RunOptions, Workspace};
+use crate::model::manifest::Timeout;
+use crate::place::Workspace;
+use crate::run::RunOptions;
 
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     Timeout::Text(text.to_owned())

@@ -6,9 +6,12 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::output::{Output, count, joined, some_of};
-use crate::descriptor::word;
-use crate::reconcile::State;
-use crate::{Action, Plan, Remark, Remarks, Request, Step, Weight, Workspace};
+use crate::base::words::word;
+use crate::model::Subject;
+use crate::model::remark::{Remark, Remarks, Weight};
+use crate::place::Workspace;
+use crate::reconcile::{Action, Plan, State, Step};
+use crate::workspace::Request;
 
 fn data(plan: &Plan, out: &mut Output) -> Result<()> {
     // How a host is served is news only when something is written for it.
@@ -35,15 +38,15 @@ fn action(step: &Step) -> String {
 
 /// A row for each place and action.
 fn summary(steps: &[&Step], out: &mut Output) {
-    let mut places: IndexMap<_, (&Step, Vec<&str>), RandomState> = IndexMap::default();
+    let mut places: IndexMap<_, (&Step, Vec<&Subject>), RandomState> = IndexMap::default();
     for step in steps {
-        let name = step.subject.rsplit(' ').next().unwrap_or_default();
+        let name = &step.subject.name;
         let place = step.file.strip_suffix(name).filter(|folder| folder.ends_with('/')).unwrap_or(&step.file);
         let (_, subjects) =
             places.entry((step.action, is_prepared(step), place)).or_insert((step, Vec::new()));
-        subjects.extend((subjects.last() != Some(&step.subject.as_str())).then_some(step.subject.as_str()));
+        subjects.extend((subjects.last() != Some(&&step.subject)).then_some(&step.subject));
     }
-    let row = |((_, _, place), (first, subjects)): ((_, _, &str), (_, Vec<&str>))| {
+    let row = |((_, _, place), (first, subjects)): ((_, _, &str), (_, Vec<&Subject>))| {
         vec![action(first), place.to_owned(), some_of(&subjects)]
     };
     out.table(&places.into_iter().map(row).collect::<Vec<_>>());

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::args::{Hosts, Variant};
 use super::output::{Output, joined, say};
 use super::running::duration;
-use crate::Workspace;
-use crate::descriptor::word;
+use crate::base::words::word;
+use crate::place::Workspace;
 use crate::verify::{self, Levels, LiveOptions, Outcome, Report};
 
 fn object(text: &str) -> Result<Value, &'static str> {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Places, Search};
+use crate::model::{Access, Tool};
 
 /// Where a host keeps one kind of card, and how it spells one.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -50,52 +51,5 @@ pub struct Cards {
 impl Cards {
     pub fn suffix(&self) -> &str {
         self.suffix.as_deref().unwrap_or(".md")
-    }
-}
-
-/// A kind of tool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Tool {
-    Read,
-    Grep,
-    Glob,
-    Shell,
-    Write,
-    Edit,
-    WebFetch,
-    WebSearch,
-}
-
-impl Tool {
-    pub const ALL: [Tool; 8] = {
-        use Tool::*;
-        [Read, Grep, Glob, Shell, Write, Edit, WebFetch, WebSearch]
-    };
-
-    pub fn changes_things(self) -> bool {
-        matches!(self, Tool::Shell | Tool::Write | Tool::Edit)
-    }
-}
-
-/// What an agent may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Access {
-    /// Nothing.
-    ReadOnly,
-    /// Files in the workspace.
-    Workspace,
-}
-
-impl Access {
-    /// What the model is told where the host does not enforce it.
-    pub fn instruction(self) -> &'static str {
-        match self {
-            Access::ReadOnly => {
-                "You are read-only: do not create, change or delete any file, and run no command that does."
-            }
-            Access::Workspace => "Change only files inside the workspace.",
-        }
     }
 }

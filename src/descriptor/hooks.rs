@@ -3,54 +3,12 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Places, Search};
-use crate::schema::OneOrMany;
-
-/// When a hook runs.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Event {
-    /// Before a tool call, which the hook can block.
-    #[default]
-    PreTool,
-    /// After a tool call.
-    PostTool,
-    /// When the user sends a prompt.
-    Prompt,
-    /// When a session starts.
-    SessionStart,
-    /// When a session ends.
-    SessionEnd,
-    /// When the agent has finished its turn.
-    Stop,
-    /// Before the context is compacted.
-    PreCompact,
-}
-
-/// What a tool call does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Deed {
-    Shell,
-    Read,
-    Write,
-}
+use crate::base::schema::OneOrMany;
+use crate::model::{Deed, Event};
 
 /// How a host is made to call a hook, what it sends, and how it is told to stop.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use minijinja::value::{Object, Value};
 use serde::Serialize;
 
-use super::{Cards, Descriptor, Level, PathSpec, Place, Places, Scope, Search, Support, Surface, Trust};
-use crate::machine::{Machine, Os};
-use crate::template;
+use super::{Cards, Descriptor, PathSpec, Place, Places, Search, Support, Trust};
+use crate::base::machine::{Machine, Os};
+use crate::base::template;
+use crate::model::{Level, Scope, Surface};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -76,7 +77,8 @@ impl Host {
     pub fn home_variable(&self, os: Os) -> Option<String> {
         const ELSEWHERE: &str = "~/elsewhere";
         let home = self.descriptor.home.as_ref()?;
-        let names = home.on(os)?.split("env.").skip(1).map(|rest| &rest[..crate::server::name_length(rest)]);
+        let names =
+            home.on(os)?.split("env.").skip(1).map(|rest| &rest[..crate::model::server::name_length(rest)]);
         names.map(String::from).find(|name| {
             let machine = Arc::new(Machine::imagined(os, &[(name, ELSEWHERE)]));
             self.key(home, Scope::User, &machine).is_some_and(|key| key == ELSEWHERE)
@@ -98,7 +100,7 @@ impl Host {
     /// The key of a path that is in the project if it is plain and relative, and else the user's.
     pub fn any_key(&self, spec: &PathSpec, machine: &Arc<Machine>) -> Option<String> {
         let source = spec.on(machine.os)?;
-        let in_project = template::is_plain(source) && !crate::machine::is_user_key(source);
+        let in_project = template::is_plain(source) && !crate::base::machine::is_user_key(source);
         self.key(spec, if in_project { Scope::Project } else { Scope::User }, machine)
     }
 
@@ -150,7 +152,7 @@ impl Host {
     pub fn template(&self, name: &str) -> anyhow::Result<String> {
         let beside = self.file.as_ref().map(|file| file.with_file_name(name)).filter(|path| path.exists());
         match (beside, template::built_in(name)) {
-            (Some(path), _) => crate::files::read_text(&path, name),
+            (Some(path), _) => crate::base::files::read_text(&path, name),
             (_, Some(source)) => Ok(source.to_owned()),
             _ => anyhow::bail!("unknown template name `{name}`"),
         }

@@ -1,10 +1,8 @@
 //! A host is a YAML file. This module holds the types of that file, which are also its schema,
-//! and loads, merges and validates descriptors.
+//! and the catalog of hosts.
 
 mod cards;
 mod catalog;
-mod check;
-mod check_blocks;
 mod hooks;
 mod host;
 mod places;
@@ -12,6 +10,7 @@ pub mod plugins;
 mod running;
 mod servers;
 mod settings;
+mod writable;
 
 use std::collections::BTreeMap;
 
@@ -19,18 +18,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use cards::{Access, Cards, Tool};
+pub use cards::Cards;
 pub use catalog::{Broken, Catalog};
-pub use hooks::{Deed, Event, Hooks, Payload};
+pub use hooks::{Hooks, Payload};
 pub use host::{Host, Origin, Spot, context};
-pub use places::{PathSpec, Place, Places, Scope, Search, Write};
+pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
 pub use running::{Call, Live, Run};
 pub use servers::{Escape, Listing, Secret, Servers, Tagged};
 pub use settings::Settings;
+pub(crate) use writable::{Holds, MANUAL_FOLDER};
 
+pub use crate::model::{Access, Deed, Event, Level, Scope, Surface, Tool};
+
+use crate::base::schema::Lazy;
 use crate::document::Format;
-use crate::schema::Lazy;
 
 /// Everything that is known of one coding host.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -170,58 +172,6 @@ pub struct Instructions {
     pub import: Option<String>,
     /// Files for instructions that apply only to some files or tasks.
     pub rules: Option<Cards>,
-}
-
-/// One kind of thing that a host takes or gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Surface {
-    Servers,
-    Skills,
-    Instructions,
-    Agents,
-    Commands,
-    Hooks,
-    Settings,
-    Plugins,
-    Run,
-    Sessions,
-}
-
-impl Surface {
-    pub const ALL: [Surface; 10] = {
-        use Surface::*;
-        [Servers, Skills, Instructions, Agents, Commands, Hooks, Settings, Plugins, Run, Sessions]
-    };
-
-    pub fn name(self) -> String {
-        word(&self)
-    }
-}
-
-/// How a unit variant is spelled in files.
-pub fn word(variant: &impl Serialize) -> String {
-    match serde_json::to_value(variant) {
-        Ok(Value::String(word)) => word,
-        _ => String::new(),
-    }
-}
-
-/// How fully a host supports a surface, from the least to the most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Level {
-    /// The host has no such thing.
-    #[default]
-    Unavailable,
-    /// It works only after a step that the user takes.
-    Conditional,
-    /// The model is asked to comply; nothing enforces it.
-    InstructionBacked,
-    /// `adapters` supplies what the host lacks.
-    AdapterBacked,
-    /// The host's own feature.
-    Native,
 }
 
 /// A surface that falls short of native support.

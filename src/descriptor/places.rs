@@ -3,53 +3,13 @@
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::Servers;
+use crate::base::machine::Os;
+use crate::base::schema::OneOrMany;
 use crate::document::Format;
-use crate::machine::Os;
-use crate::schema::OneOrMany;
-
-/// Whose files: one project's, or the user's.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    #[default]
-    Project,
-    User,
-}
-
-impl Scope {
-    pub const ALL: [Scope; 2] = [Scope::Project, Scope::User];
-
-    pub fn name(self) -> &'static str {
-        self.pick("project", "user")
-    }
-
-    /// What follows a command to keep it in this scope.
-    pub(crate) fn flag(self) -> &'static str {
-        self.pick("", " --scope user")
-    }
-
-    pub fn pick<T>(self, project: T, user: T) -> T {
-        if self == Scope::Project { project } else { user }
-    }
-}
 
 /// A path template, or one for each system. A user path can use `~`, `home`, `config_dir`,
 /// `data_dir`, `os` and `env.NAME`, which is empty when unset.

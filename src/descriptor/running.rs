@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Access;
+use crate::model::Access;
 
 /// How to give a host one prompt without a terminal. Each argument is a template, and stays one argument.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -48,7 +48,7 @@ pub struct Live {
     pub shell: Option<Call>,
     /// The prompt that calls the command `name` with `arguments`, if that works without a terminal.
     /// In a list, the prompt is last and the others are arguments.
-    pub command: crate::schema::OneOrMany<String>,
+    pub command: crate::base::schema::OneOrMany<String>,
     /// Settings that make the host ask for `model`, which shows that settings arrive.
     pub model_settings: Map<String, Value>,
     /// A pattern for the requests whose tokens the host leaves out of its transcripts.

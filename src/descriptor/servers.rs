@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::{PathSpec, Places, Scope, Search};
+use super::{PathSpec, Places, Search};
+use crate::base::schema::OneOrMany;
 use crate::document::Format;
-use crate::schema::OneOrMany;
-use crate::server::{Field, Transport};
+use crate::model::Scope;
+use crate::model::server::{Field, Transport};
 
 /// The first shape is written; the others are only read.
 pub type Shapes = OneOrMany<Map<String, Value>>;

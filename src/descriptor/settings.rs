@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Access, Places, Scope, Search, word};
+use super::{Places, Search};
+use crate::base::words::word;
+use crate::model::{Access, Scope};
 
 /// The settings that a manifest may give a host.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -9,10 +9,10 @@ use serde_json::json;
 
 use super::python::Python;
 use super::{Pack, locate};
-use crate::Workspace;
-use crate::artifact::{Blob, Files};
-use crate::manifest::front_matter;
-use crate::manifest::pack::Folder;
+use crate::base::front_matter;
+use crate::model::artifact::{Blob, Files};
+use crate::place::Workspace;
+use crate::workspace::packs::Folder;
 
 pub const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 /// Keeps a folder in being, since neither git nor a copy holds an empty one.

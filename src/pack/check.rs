@@ -12,10 +12,10 @@ use super::locate;
 use super::python::{Python, interpreter};
 use super::structure::{self, FIXED, Issue, LOADS, MANIFEST, OWN_CHECKER};
 use super::tree::{self, Scratch};
-use crate::Workspace;
-use crate::artifact::{Blob, Files};
-use crate::manifest::pack::spec::{Spec, entry_file};
-use crate::manifest::pack::{FILE_NAME, Folder, belongs};
+use crate::model::artifact::{Blob, Files};
+use crate::place::Workspace;
+use crate::workspace::packs::spec::{Spec, entry_file};
+use crate::workspace::packs::{FILE_NAME, Folder, belongs};
 
 const CHECKER_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_REPAIRS: usize = 20;
@@ -177,6 +177,6 @@ impl<'a> Checker<'a> {
 /// Without links and the files that cannot be written everywhere, which the structure check reports.
 pub(super) fn portable(files: &Files) -> Files {
     let mut files = files.clone();
-    files.retain(|path, blob| crate::machine::stays_inside(path) && !matches!(blob, Blob::Link(_)));
+    files.retain(|path, blob| crate::base::machine::stays_inside(path) && !matches!(blob, Blob::Link(_)));
     files
 }

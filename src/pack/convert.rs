@@ -9,11 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::bundle::Bundle;
 use super::layout::{Layout, marketplace};
 use super::tree;
-use crate::artifact::{Blob, Files};
+use crate::base::diagnostics::Usage;
+use crate::base::files;
 use crate::descriptor::Host;
 use crate::descriptor::plugins::{Export, Package};
+use crate::model::artifact::{Blob, Files};
+use crate::model::remark::{Remarks, Weight};
+use crate::place::Workspace;
 use crate::plugin::{self, Step};
-use crate::{Remarks, Usage, Weight, Workspace, files};
 
 const RECEIPT: &str = ".adapters-plugin.json";
 

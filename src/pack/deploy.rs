@@ -8,15 +8,20 @@ use serde_json::Value;
 
 use super::bundle::Bundle;
 use super::{Pack, tree};
-use crate::artifact::Blob;
+use crate::base::diagnostics::YamlFile;
+use crate::base::files;
 use crate::document::{Document, Format, Hollows};
-use crate::import::{list, starter};
-use crate::manifest::pack::{RECORD, Record, digest_of};
-use crate::manifest::{ManifestFile, Setup};
-use crate::reconcile::{Change, observe};
-use crate::render::render;
-use crate::source::Source;
-use crate::{Plan, Remarks, Request, Weight, Workspace, files};
+use crate::model::artifact::Blob;
+use crate::model::remark::{Remarks, Weight};
+use crate::model::setup::Setup;
+use crate::place::Workspace;
+use crate::reconcile::{Change, Plan, observe};
+use crate::surfaces::importer::list;
+use crate::workspace::Request;
+use crate::workspace::import::starter;
+use crate::workspace::manifest::ManifestFile;
+use crate::workspace::packs::{RECORD, Record, digest_of};
+use crate::workspace::render::render;
 
 /// Where a pack from outside is copied to, beside the manifest.
 const FOLDER: &str = "packs";
@@ -74,7 +79,7 @@ pub(super) fn plan(
         let packs = manifest.get_mut("packs").and_then(Value::as_array_mut);
         packs.filter(|_| !pack.folder.exists()).into_iter().for_each(|packs| packs.retain(|it| *it != key));
     })?;
-    let mut manifest = ManifestFile::new(Source::parse(&name, files::decode(unlisted.as_bytes(), &name)?)?);
+    let mut manifest = ManifestFile::new(YamlFile::parse(&name, files::decode(unlisted.as_bytes(), &name)?)?);
     manifest.staged = Some(pack.clone());
 
     if !allow_lossy {

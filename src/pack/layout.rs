@@ -10,13 +10,16 @@ use serde_json::{Value, json};
 
 use super::bundle::Bundle;
 use super::{Pack, Tool, tree};
-use crate::artifact::{Blob, Files};
+use crate::base::{front_matter, template};
+use crate::descriptor::Host;
 use crate::descriptor::plugins::{Export, Package};
-use crate::descriptor::{Host, Surface};
 use crate::document::{Document, Format, value};
-use crate::manifest::front_matter;
-use crate::manifest::pack::spec::Spec;
-use crate::{Remarks, shim, template};
+use crate::model::Surface;
+use crate::model::artifact::{Blob, Files};
+use crate::model::remark::Remarks;
+use crate::model::{Noun, Subject};
+use crate::surfaces::own_program;
+use crate::workspace::packs::spec::Spec;
 
 /// The plugin's folder for the copy of the pack, from which its tools are served.
 const COPY: &str = "adapter";
@@ -38,7 +41,7 @@ pub fn package_context(spec: &Spec, context: &str, skills: &[String], roles: &[S
     let id = spec.template.id.as_str();
     context!(
         id, name => spec.name(), version => spec.template.version.as_str(), marketplace => marketplace(id),
-        server => spec.server(), program => shim::PROGRAM, context,
+        server => spec.server(), program => own_program::PROGRAM, context,
         tools => Serde(&tools), skills => Serde(skills), roles => Serde(roles),
     )
 }
@@ -68,7 +71,7 @@ impl<'a> Layout<'a> {
         layout.fill(bundle).map(|()| layout)
     }
 
-    fn omit(&mut self, export: Export, subject: &str, reason: impl ToString) {
+    fn omit(&mut self, export: Export, subject: impl Into<Subject>, reason: impl ToString) {
         self.omitted.insert(export);
         self.remarks.skip(self.host.id(), subject, reason);
     }
@@ -112,7 +115,7 @@ impl<'a> Layout<'a> {
     fn roles(&mut self, pack: &Pack) -> Vec<String> {
         let (host, mut names) = (self.host, Vec::new());
         for role in pack.roles.iter().filter(|role| role.is_for(host.id())) {
-            let subject = format!("role {}", role.name);
+            let subject = Noun::Role.named(&role.name);
             let place = self.package.roles.as_ref().zip(host.cards(Surface::Agents)).context(NO_PLACE);
             let file = place.and_then(|(folder, cards)| {
                 Ok((

@@ -19,6 +19,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+pub use crate::model::card::Card as Role;
+pub use crate::model::skill::Skill;
+pub use crate::workspace::packs::Pack;
+pub use crate::workspace::packs::spec::Tool;
 pub(crate) use check::{Verdict, check};
 pub(crate) use convert::{Conversion, ConvertOptions, Receipt, convert};
 pub(crate) use deploy::deploy;
@@ -27,10 +31,8 @@ pub(crate) use python::interpreter;
 use structure::Issue;
 pub use toolbox::Toolbox;
 
-pub use crate::card::Card as Role;
-pub use crate::manifest::pack::spec::Tool;
-pub use crate::manifest::{Pack, Skill};
-use crate::{Workspace, secrets};
+use crate::base::secrets;
+use crate::place::Workspace;
 
 /// A shorter value is more likely a switch than a credential.
 const MIN_SECRET_BYTES: usize = 8;

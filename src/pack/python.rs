@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::machine::Machine;
-use crate::process::{self, Tree};
+use crate::base::machine::Machine;
+use crate::base::process::{self, Tree};
 
 const WORKER: &str = include_str!("../../templates/pack_worker.py");
 /// Opens each line of the worker's own, since Python itself may print while it starts.

@@ -6,12 +6,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::bundle::KEEP;
-use crate::artifact::{Blob, Files};
-use crate::files::decode;
-use crate::manifest::front_matter::FrontMatter;
-use crate::manifest::pack::spec::{Learnable, Limits, Spec, plain};
-use crate::manifest::pack::{CONTEXT, FILE_NAME};
-use crate::source::{Problems, Source};
+use crate::base::diagnostics::{Problems, YamlFile};
+use crate::base::files::decode;
+use crate::base::front_matter::FrontMatter;
+use crate::model::artifact::{Blob, Files};
+use crate::workspace::packs::spec::{Learnable, Limits, Spec, plain};
+use crate::workspace::packs::{CONTEXT, FILE_NAME};
 
 /// Written by training, and never learned.
 pub const CARD: &str = "CARD.md";
@@ -59,9 +59,9 @@ fn matcher(glob: &str) -> Result<Regex> {
     Ok(Regex::new(&format!("(?s)^{pattern}(?:/.*)?$"))?)
 }
 
-pub fn manifest_of(files: &Files) -> Result<Source> {
+pub fn manifest_of(files: &Files) -> Result<YamlFile> {
     let blob = files.get(FILE_NAME).ok_or_else(|| anyhow::anyhow!("it is missing"))?;
-    Source::parse(FILE_NAME, decode(blob.bytes(), FILE_NAME)?)
+    YamlFile::parse(FILE_NAME, decode(blob.bytes(), FILE_NAME)?)
 }
 
 fn without_origin(files: &Files) -> Result<Value> {
@@ -102,7 +102,7 @@ pub fn issues(spec: &Spec, template: &Files, candidate: &Files, settled: &Files)
             _ if is_fixed(path) && template.contains_key(path) => {}
             _ if is_fixed(path) => refuse("nothing can be added under a fixed path"),
             None => refuse("this file is neither learnable nor fixed"),
-            Some(_) if !crate::machine::stays_inside(path) => {
+            Some(_) if !crate::base::machine::stays_inside(path) => {
                 refuse("this cannot name a file on every system")
             }
             Some((_, _, limits, members)) => {

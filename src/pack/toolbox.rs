@@ -11,11 +11,13 @@ use serde_json::{Value, json};
 
 use super::python::Python;
 use super::{Pack, Tool, locate, without_own_secrets};
-use crate::manifest::pack::Folder;
-use crate::manifest::pack::spec::Spec;
-use crate::mcp::serve::{self, Tools};
-use crate::source::suggest;
-use crate::{Machine, Usage, Workspace, files, secrets};
+use crate::base::diagnostics::{Usage, suggest};
+use crate::base::machine::Machine;
+use crate::base::{files, secrets};
+use crate::place::Workspace;
+use crate::runtime::mcp::serve::{self, Tools};
+use crate::workspace::packs::Folder;
+use crate::workspace::packs::spec::Spec;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 

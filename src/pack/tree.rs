@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use crate::artifact::{Blob, Files, folders_of};
-use crate::machine::{slashed, stays_inside};
-use crate::manifest::check_size;
-use crate::manifest::skill::LITTER;
+use crate::base::files::LITTER;
+use crate::base::machine::{slashed, stays_inside};
+use crate::model::artifact::{Blob, Files, folders_of};
+use crate::place::sources::check_size;
 use crate::reconcile::{Change, Plan, make_all, observe};
 
 /// The files and links below `folder`, if it exists. No link is followed.

@@ -1,16 +1,23 @@
-//! Which file serves which hosts, and which host sees what. Pure: the disk comes in as a [`View`].
+//! The project's folder and its boundary, and which file serves which hosts.
 
 pub mod cover;
-pub mod instructions;
-pub mod servers;
+pub mod detect;
+pub mod disk;
+pub mod sources;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::artifact::Files;
-use crate::descriptor::{Host, Level, Scope, Spot, Surface, Write};
-use crate::machine::Machine;
-use crate::remark::Remarks;
+pub use workspace::{LOCK_NAME, Workspace, upwards};
+
+use crate::base::machine::Machine;
+use crate::descriptor::MANUAL_FOLDER;
+use crate::descriptor::{Host, Spot, Write};
+use crate::model::Subject;
+use crate::model::artifact::Files;
+use crate::model::remark::Remarks;
+use crate::model::{Level, Scope, Surface};
 
 /// What stands where a skill would go.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +99,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The first file that exists and may be written, or else the first that may be created.
-fn own<'r, 'a>(spots: &[&'r Spot<'a>], view: &dyn View) -> Option<&'r Spot<'a>> {
+pub fn own<'r, 'a>(spots: &[&'r Spot<'a>], view: &dyn View) -> Option<&'r Spot<'a>> {
     let existing = spots.iter().find(|spot| spot.place.write != Write::Never && view.exists(&spot.key));
     existing.or_else(|| spots.iter().find(|spot| spot.place.write == Write::Always)).copied()
 }
@@ -103,9 +110,18 @@ impl<'a> Site<'a> {
         Site { hosts, ..*self }
     }
 
+    /// Where a host's archives and steps go, if it takes things only through its own window.
+    pub fn manual_folder(&self, host: &Host) -> String {
+        let top = match self.scope {
+            Scope::Project => MANUAL_FOLDER.to_owned(),
+            Scope::User => self.machine.key(&self.machine.config_dir().join("manual")),
+        };
+        format!("{top}/{}", host.id())
+    }
+
     /// The hosts that can be given `surface`. Each of the others is a spoken skip.
     pub fn readers(&self, surface: Surface, remarks: &mut Remarks) -> Vec<Reader<'a>> {
-        let subject = surface.name();
+        let subject = Subject::from(surface);
         let mut readers = Vec::new();
         for &host in &self.hosts {
             let support = host.support(surface);

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{PluginScope, split_name};
+use crate::base::machine::{is_user_key, normalize};
+use crate::base::template;
+use crate::descriptor::Host;
 use crate::descriptor::plugins::{InstallFact, Plugins};
-use crate::descriptor::{Host, Scope};
 use crate::document::{Format, value};
-use crate::inspect::found::{Finder, FoundPlugin};
-use crate::machine::{is_user_key, normalize};
-use crate::template;
+use crate::model::Scope;
+use crate::surfaces::finder::Finder;
+use crate::surfaces::plugins::FoundPlugin;
 
 /// `None` stands for what the files do not tell.
 #[derive(Clone, Debug)]

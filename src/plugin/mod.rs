@@ -12,16 +12,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+pub use crate::descriptor::plugins::{PluginScope, PluginStep};
 pub use plan::{Action, PlanState, plan};
 pub use status::{Row, Verification, status};
 pub use steps::{Step, install_steps, step_context};
 
+use crate::base::diagnostics::{Usage, suggest};
+use crate::base::words::word;
 use crate::descriptor::plugins::Lifecycle;
-pub use crate::descriptor::plugins::{PluginScope, PluginStep};
-use crate::descriptor::{Descriptor, Host, PathSpec, word};
+use crate::descriptor::{Descriptor, Host, PathSpec};
 use crate::pack::Receipt;
-use crate::source::suggest;
-use crate::{Usage, Workspace};
+use crate::place::Workspace;
 
 /// Which hosts to look at, and for what.
 #[derive(Clone, Debug, Default)]

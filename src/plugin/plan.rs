@@ -7,9 +7,11 @@ use serde_json::json;
 use super::status::{Installation, Row, Target, rows_of};
 use super::steps::{HomeBinding, Step, steps};
 use super::{Diagnostic, Query, Subject, misuse};
+use crate::base::digest;
+use crate::base::words::word;
+use crate::descriptor::Host;
 use crate::descriptor::plugins::{Absence, Lifecycle, Operation};
-use crate::descriptor::{Host, word};
-use crate::{Workspace, digest};
+use crate::place::Workspace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -6,10 +6,11 @@ use serde::Serialize;
 use super::installs::{Install, installs};
 use super::{Diagnostic, Form, PluginScope, Query, Subject};
 use crate::descriptor::Host;
-use crate::disk::Disk;
-use crate::inspect::detect;
-use crate::inspect::found::Finder;
-use crate::{Weight, Workspace};
+use crate::model::remark::Weight;
+use crate::place::Workspace;
+use crate::place::detect::detect;
+use crate::place::disk::Disk;
+use crate::surfaces::finder::Finder;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,9 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{PluginScope, PluginStep, Subject, misuse};
+use crate::base::words::word;
+use crate::base::{secrets, template};
+use crate::descriptor::Host;
 use crate::descriptor::plugins::Operation;
-use crate::descriptor::{Host, Scope, word};
-use crate::{Workspace, secrets, template};
+use crate::model::Scope;
+use crate::place::Workspace;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, create_new};
-use crate::artifact::{Blob, Bytes, Slot};
 use crate::document::Format;
+use crate::model::artifact::{Blob, Bytes, Slot};
 
 const VERSION: u32 = 1;
 

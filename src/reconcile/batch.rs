@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::change::{Change, Overtaken, Stage};
-use crate::artifact::Blob;
+use crate::model::artifact::Blob;
 
 pub struct Failure<'a> {
     pub path: &'a Path,

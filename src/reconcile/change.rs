@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::fault;
-use crate::artifact::{Blob, Slot};
+use crate::base::{digest, files};
 use crate::document::Format;
-use crate::{digest, files};
+use crate::model::artifact::{Blob, Slot};
 
 /// Ends the name of a write in progress. The rest follows from the path, so recovery knows it.
 const TEMPORARY: &str = ".adapters-tmp";

@@ -2,10 +2,10 @@
 
 use similar::TextDiff;
 
-use crate::artifact::{Blob, Content, Files, Slot};
+use crate::base::machine::slashed;
+use crate::base::secrets;
 use crate::document::{Document, Format, region};
-use crate::machine::slashed;
-use crate::secrets;
+use crate::model::artifact::{Blob, Content, Files, Slot};
 
 pub fn between(
     slot: &Slot,

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::change::Change;
 use super::lock::FileRecord;
 use super::store::{Opened, Store};
-use crate::artifact::{Blob, Content, Files, Slot};
 use crate::document::{Document, Format, Hollows, value};
+use crate::model::artifact::{Blob, Content, Files, Slot};
 
 pub struct DocumentStore {
     file: Opened,

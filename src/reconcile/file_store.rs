@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::change::{self, Change};
 use super::lock::FileRecord;
 use super::store::Store;
-use crate::artifact::{self, Blob, Content, Files, Slot};
+use crate::model::artifact::{self, Blob, Content, Files, Slot};
 
 pub struct FileStore {
     path: PathBuf,

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::Change;
 use super::lock::Lock;
-use crate::artifact::{Blob, Slot};
-use crate::disk::Disk;
+use crate::model::artifact::{Blob, Slot};
+use crate::place::disk::Disk;
 
 struct Survey<'a> {
     gone: HashSet<&'a Path>,

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::change::{self, Change};
 use super::lock::{self, Lock, split_owner};
-use crate::artifact::{Blob, Content, Files, Slot};
-use crate::descriptor::Scope;
-use crate::disk::Disk;
+use crate::base::files::{self, LITTER};
+use crate::base::machine::{Machine, is_user_key, stays_inside};
 use crate::document::region::Marked;
-use crate::files;
-use crate::machine::{Machine, is_user_key, stays_inside};
-use crate::manifest::skill::LITTER;
+use crate::model::Scope;
+use crate::model::artifact::{Blob, Content, Files, Slot};
+use crate::place::Workspace;
+use crate::place::disk::Disk;
 use crate::place::{Occupant, View};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -188,5 +188,12 @@ impl View for Ledger<'_> {
             }
             _ => Occupant::Different,
         }
+    }
+}
+
+impl Workspace {
+    pub(crate) fn ledger(&self, with_home: bool) -> Result<Ledger<'_>> {
+        self.check_root()?;
+        Ledger::load(Disk::new(self), with_home)
     }
 }

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::artifact::{Fields, Slot};
 use crate::document::{self, Format, Hollows};
+use crate::model::Subject;
+use crate::model::artifact::{Fields, Slot};
 
-pub const FILE_NAME: &str = "adapters.lock";
+pub const FILE_NAME: &str = crate::place::LOCK_NAME;
 const VERSION: u32 = 1;
 
 /// Stands for the hash of a field that holds a credential, which must not be guessable from the lock.
@@ -66,7 +67,7 @@ fn one_per_line<S: Serializer>(records: &[Record], serializer: S) -> Result<S::O
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    pub subject: String,
+    pub subject: Subject,
     pub at: Slot,
     pub owners: BTreeSet<String>,
     /// Empty for an adopted artifact that has since been taken out, and that `remove` gives back.
@@ -82,7 +83,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(subject: String, at: Slot, owners: BTreeSet<String>, fields: Fields) -> Record {
+    pub fn new(subject: Subject, at: Slot, owners: BTreeSet<String>, fields: Fields) -> Record {
         Record { subject, at, owners, fields, displaced: None, awaits: BTreeSet::new(), unmarked: false }
     }
 }
@@ -105,7 +106,7 @@ pub fn split_owner(owner: &str) -> (&str, Option<&str>) {
 impl Lock {
     /// `name` is what errors call the file.
     pub fn parse(bytes: &[u8], name: &str) -> Result<Lock> {
-        let text = crate::files::decode(bytes, name)?;
+        let text = crate::base::files::decode(bytes, name)?;
         if text.trim().is_empty() {
             return Ok(Lock::default());
         }
@@ -174,7 +175,7 @@ impl Lock {
             (!file.artifacts.is_empty()).then(|| (key.clone(), file))
         };
         let mut part = Lock { files: self.files.iter().filter_map(part_of).collect(), ..Lock::default() };
-        let side = |key: &String| crate::machine::is_user_key(key);
+        let side = |key: &String| crate::base::machine::is_user_key(key);
         let sides: BTreeSet<bool> = part.files.keys().map(side).collect();
         part.folders = self.folders.iter().filter(|folder| sides.contains(&side(folder))).cloned().collect();
         part

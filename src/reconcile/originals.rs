@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::archive::{self, Heading};
 use super::change::{Change, observe};
-use crate::artifact::{Blob, Files, Slot};
-use crate::machine::{Machine, slashed};
-use crate::{digest, files};
+use crate::base::machine::{Machine, slashed};
+use crate::base::{digest, files};
+use crate::model::artifact::{Blob, Files, Slot};
 
 const FOLDER: &str = "originals";
 

@@ -15,8 +15,9 @@ use super::lock::{FileRecord, Lock};
 use super::originals::Original;
 use super::planner::{Planner, held};
 use super::rules::Action;
-use crate::artifact::Artifact;
-use crate::remark::{Remarks, Weight};
+use crate::model::Subject;
+use crate::model::artifact::Artifact;
+use crate::model::remark::{Remarks, Weight};
 
 /// Whose claims a command may change, and how.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +26,7 @@ pub struct Selection {
     /// Those that the manifest still serves. What was adopted from any other is given back.
     pub chosen: BTreeSet<String>,
     /// Files, each with a subject, where a conflict bars any write.
-    pub frozen: Vec<(String, String)>,
+    pub frozen: Vec<(String, Subject)>,
     pub force: bool,
     /// Give each step its diff.
     pub diffs: bool,
@@ -35,7 +36,7 @@ pub struct Selection {
 pub struct Step {
     pub action: Action,
     pub file: String,
-    pub subject: String,
+    pub subject: Subject,
     pub hosts: BTreeSet<String>,
     /// It does nothing until the user takes a step in the host.
     pub manual: bool,

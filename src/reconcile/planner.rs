@@ -8,17 +8,18 @@ use indexmap::IndexMap;
 
 use super::ledger::Ledger;
 use super::lock::{FileRecord, Record, split_owner};
-use super::originals::{self};
+use super::originals;
 use super::plan::{Plan, Selection, Step};
 use super::rules::{Action, Rules};
 use super::store::{self, Opened};
-use crate::artifact::{Artifact, Content, Slot};
-use crate::machine::is_user_key;
-use crate::remark::Weight;
+use crate::base::machine::is_user_key;
+use crate::model::Subject;
+use crate::model::artifact::{Artifact, Content, Slot};
+use crate::model::remark::Weight;
 
 /// For each adopted subject, the hosts that still depend on its literal credential.
-pub fn held<'a>(ledger: &'a Ledger<'_>) -> BTreeMap<&'a str, BTreeSet<&'a str>> {
-    let mut held: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+pub fn held<'a>(ledger: &'a Ledger<'_>) -> BTreeMap<&'a Subject, BTreeSet<&'a str>> {
+    let mut held: BTreeMap<&Subject, BTreeSet<&str>> = BTreeMap::new();
     for record in ledger
         .lock
         .files
@@ -43,7 +44,7 @@ fn awaited<'r>(ledger: &Ledger<'_>, record: &'r Record) -> Vec<&'r str> {
 pub struct Planner<'a> {
     pub ledger: &'a Ledger<'a>,
     pub selection: &'a Selection,
-    pub held: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    pub held: BTreeMap<&'a Subject, BTreeSet<&'a str>>,
 }
 
 impl Planner<'_> {
@@ -113,9 +114,7 @@ impl Planner<'_> {
             let leaving = wish.is_none() && (staying == 0 || stands && staying < selected.len());
             let unset = owned.as_ref().filter(|_| !leaving).map(|it| awaited(ledger, it)).unwrap_or_default();
             let is_deferred = || {
-                self.held
-                    .get(subject.as_str())
-                    .is_some_and(|held| hosts.iter().all(|it| held.contains(it.as_str())))
+                self.held.get(&subject).is_some_and(|held| hosts.iter().all(|it| held.contains(it.as_str())))
             };
             let is_frozen = || selection.frozen.iter().any(|(file, about)| file == key && *about == subject);
             if !unset.is_empty()

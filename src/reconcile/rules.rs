@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::lock::{CREDENTIAL, Displaced, Record};
 use super::store::Store;
-use crate::artifact::{Artifact, Content, Fields, Files, Slot};
+use crate::model::artifact::{Artifact, Content, Fields, Files, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]

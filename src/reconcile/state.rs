@@ -14,9 +14,9 @@ use super::batch::{self, Failure};
 use super::change::{Change, Overtaken};
 use super::plan::Plan;
 use super::{fault, originals, undo};
-use crate::digest::of_path as tag;
-use crate::machine::Machine;
-use crate::remark::Remarks;
+use crate::base::digest::of_path as tag;
+use crate::base::machine::Machine;
+use crate::model::remark::Remarks;
 
 const JOURNAL: &str = "journal";
 const BACKUPS: &str = "backups";
@@ -69,7 +69,7 @@ impl State {
         let folder = machine.state_dir();
         let open = || -> std::io::Result<File> {
             folder.parent().map_or(Ok(()), fs::create_dir_all)?;
-            crate::files::create_private(&folder.join(BACKUPS))?;
+            crate::base::files::create_private(&folder.join(BACKUPS))?;
             let path = folder.join("writer");
             let file = super::change::create_new(&path, Some(0o600))
                 .or_else(|_| File::options().write(true).open(&path))?;
@@ -177,7 +177,7 @@ impl State {
                 let (heading, changes) =
                     archive::read(&backup).with_context(|| backup.display().to_string())?;
                 let is_file = |change: &&Change| {
-                    ![&change.before, &change.after].contains(&&Some(crate::artifact::Blob::FOLDER))
+                    ![&change.before, &change.after].contains(&&Some(crate::model::artifact::Blob::FOLDER))
                 };
                 let write = Write {
                     time: jiff::Timestamp::from_second(heading.time)?.to_string(),
@@ -193,7 +193,7 @@ impl State {
 
     pub fn mark_undone(&self, write: &Write) -> Result<()> {
         match fs::rename(&write.backup, write.backup.with_extension(UNDONE)) {
-            Err(error) if !crate::files::is_absent(&error) => Err(error.into()),
+            Err(error) if !crate::base::files::is_absent(&error) => Err(error.into()),
             _ => Ok(()),
         }
     }

@@ -9,7 +9,7 @@ use super::document_store::DocumentStore;
 use super::file_store::FileStore;
 use super::lock::FileRecord;
 use super::text_store::TextStore;
-use crate::artifact::{Artifact, Blob, Content, Files, Slot};
+use crate::model::artifact::{Artifact, Blob, Content, Files, Slot};
 
 pub trait Store {
     fn get(&self, slot: &Slot) -> Option<Content>;

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::change::Change;
 use super::lock::FileRecord;
 use super::store::{Opened, Store};
-use crate::artifact::{Blob, Content, Files, Slot};
 use crate::document::region::Marked;
+use crate::model::artifact::{Blob, Content, Files, Slot};
 
 pub struct TextStore {
     file: Opened,

@@ -13,12 +13,12 @@ use super::plan::Plan;
 use super::state::{State, Write};
 use super::store::{Opened, Store};
 use super::text_store::TextStore;
-use crate::artifact::{Blob, Content, Slot};
+use crate::base::files;
+use crate::base::machine::Machine;
 use crate::document::region::Marked;
 use crate::document::{Document, Format, value};
-use crate::files;
-use crate::machine::Machine;
-use crate::remark::Remarks;
+use crate::model::artifact::{Blob, Content, Slot};
+use crate::model::remark::Remarks;
 
 pub const COMMAND: &str = "undo";
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::activity::{Activity, Kind};
-use crate::descriptor::Surface;
-use crate::inspect::{Item, Status};
+use crate::model::Surface;
 use crate::sessions::{Fact, History};
+use crate::surfaces::item::{Item, Status};
 
 #[derive(Debug, Serialize)]
 pub struct Asset {

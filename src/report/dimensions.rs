@@ -6,8 +6,8 @@ use super::assets::{self, is_loaded};
 use super::counted;
 use super::evidence::Evidence;
 use super::findings::{Dimension, DimensionId, Finding};
-use crate::descriptor::Surface;
-use crate::inspect::Item;
+use crate::model::Surface;
+use crate::surfaces::item::Item;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum State {

@@ -7,9 +7,11 @@ use anyhow::Result;
 use super::activity::Activity;
 use super::assets::{self, Asset};
 use super::{Subject, counted, folder_name};
-use crate::inspect::{self, Item, Loaded};
+use crate::place::Workspace;
 use crate::sessions::{Coverage, Fact, History, Session};
-use crate::{Request, Workspace};
+use crate::surfaces::item::Item;
+use crate::workspace::Request;
+use crate::workspace::loaded::Loaded;
 
 pub struct Evidence<'a> {
     pub workspace: &'a Workspace,
@@ -18,7 +20,7 @@ pub struct Evidence<'a> {
     /// The hosts that have sessions in the window.
     pub active: BTreeSet<&'a str>,
     pub items: Vec<Item>,
-    pub problems: Vec<inspect::Finding>,
+    pub problems: Vec<crate::workspace::doctor::Finding>,
     pub activity: Activity<'a>,
     pub assets: Vec<Asset>,
     pub gaps: Vec<String>,
@@ -46,7 +48,12 @@ impl<'a> Evidence<'a> {
 
         // The errors themselves quote files, which can hold secrets.
         let mut gaps = Vec::new();
-        let mut items = match inspect::inventory(workspace, &hosts, &workspace.root, subject.with_home) {
+        let mut items = match crate::workspace::inventory::inventory(
+            workspace,
+            &hosts,
+            &workspace.root,
+            subject.with_home,
+        ) {
             Ok((items, _)) => items,
             Err(_) => {
                 gaps.push("The setup could not be read; `adapters inventory` says why.".to_owned());
@@ -58,9 +65,9 @@ impl<'a> Evidence<'a> {
         set_up.retain(|host| subject.hosts.contains(host));
         let diagnosis = match set_up.is_empty() && !subject.hosts.is_empty() {
             true => Ok(Vec::new()),
-            false => {
-                loaded.and_then(|it| inspect::doctor(&it, &Request { hosts: set_up, ..Request::default() }))
-            }
+            false => loaded.and_then(|it| {
+                crate::workspace::doctor::doctor(&it, &Request { hosts: set_up, ..Request::default() })
+            }),
         };
         let mut problems = diagnosis.unwrap_or_else(|_| {
             gaps.push("Drift and other faults are unobserved; `adapters doctor` says why.".to_owned());
@@ -70,8 +77,8 @@ impl<'a> Evidence<'a> {
         for item in items.iter().filter(|item| item.holds_credential) {
             let place = format!("{} in {} holds a literal credential", item.name, item.file);
             if !problems.iter().any(|problem| problem.message.ends_with(&place)) {
-                problems.push(inspect::Finding {
-                    severity: inspect::Severity::Error,
+                problems.push(crate::workspace::doctor::Finding {
+                    severity: crate::workspace::doctor::Severity::Error,
                     kind: "literal-credential",
                     message: place,
                     hosts: BTreeSet::from([item.host.clone()]),

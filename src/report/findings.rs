@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::base::diagnostics::{Fault, Problem, Problems};
+use crate::base::{digest, files, schema};
 use crate::document::{Document, Format};
-use crate::source::{Fault, Problem, Problems};
-use crate::{digest, files, schema};
 
 /// What a report concludes.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -25,16 +25,16 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
+use activity::Activity;
+use evidence::Evidence;
 pub use findings::Findings;
+use privacy::Scrubber;
 pub use publish::{Destination, publish};
 pub use render::{Format, Templates};
 
-use crate::Workspace;
-use crate::remark::count as counted;
+use crate::base::words::count as counted;
+use crate::place::Workspace;
 use crate::sessions::{Detail, History, Query, Session};
-use activity::Activity;
-use evidence::Evidence;
-use privacy::Scrubber;
 
 /// The period that a report covers. Its days are in UTC.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ impl Window {
             None => Timestamp::from_second((day(until) - 29) * DAY)?,
         };
         if since > until {
-            return Err(crate::Usage("--since must not be in the future".into()).into());
+            return Err(crate::base::diagnostics::Usage("--since must not be in the future".into()).into());
         }
         Ok(Window { since, until })
     }

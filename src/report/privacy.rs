@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use serde_json::Value;
 
+use crate::base::secrets;
+use crate::place::Workspace;
 use crate::sessions::History;
-use crate::{Workspace, secrets};
 
 /// A shorter id could be part of any word.
 const SHORTEST_ID: usize = 8;

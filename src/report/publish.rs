@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::ZonedDateTime;
 
-use crate::{Workspace, disk, files};
+use crate::base::files;
+use crate::place::{Workspace, disk};
 
 const FOLDER: &str = ".adapters/reports";
 

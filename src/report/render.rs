@@ -7,7 +7,8 @@ use anyhow::{Result, anyhow};
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
 
-use crate::{Usage, files, template};
+use crate::base::diagnostics::Usage;
+use crate::base::{files, template};
 
 /// A template `NAME.canvas.tsx` gives the format `NAME-canvas`.
 const CANVAS: &str = ".canvas.tsx";
@@ -68,7 +69,8 @@ impl Templates {
         environment.add_filter("count", count);
         let folder = self.folder.clone();
         environment.set_loader(move |name| {
-            let own = folder.as_ref().filter(|_| crate::machine::stays_inside(name)).map(|it| it.join(name));
+            let own =
+                folder.as_ref().filter(|_| crate::base::machine::stays_inside(name)).map(|it| it.join(name));
             match own.filter(|path| path.exists()) {
                 Some(path) => files::read_text(&path, name)
                     .map(Some)

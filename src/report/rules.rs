@@ -92,7 +92,7 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
             continue;
         }
         // A parser's complaint can quote the file.
-        let message = |it: &&crate::inspect::Finding| match it.kind {
+        let message = |it: &&crate::workspace::doctor::Finding| match it.kind {
             "unreadable" => format!("{} cannot be read", it.message.split(':').next().unwrap_or_default()),
             _ => it.message.clone(),
         };

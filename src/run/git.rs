@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::machine::Machine;
+use crate::base::machine::Machine;
 
 pub fn command(args: &[&str], machine: &Machine) -> Result<Command> {
     let argv: Vec<String> = ["git"].iter().chain(args).map(|arg| (*arg).to_owned()).collect();

@@ -9,10 +9,11 @@ use super::read::{Pattern, check_query, glob};
 use super::reading::{Harm, Part, Reading};
 use super::rules::{Fold, Program};
 use super::usage::Tally;
-use crate::descriptor::{Host, Scope, context};
-use crate::machine::{Machine, Os, is_user_key};
-use crate::source::{Fault, suggest};
-use crate::template;
+use crate::base::diagnostics::{Fault, suggest};
+use crate::base::machine::{Machine, Os, is_user_key};
+use crate::base::template;
+use crate::descriptor::{Host, context};
+use crate::model::Scope;
 
 /// Compiles the block and runs its samples. Paths are relative to `sessions`.
 pub fn faults(host: &Host, sessions: &Sessions) -> Vec<Fault> {

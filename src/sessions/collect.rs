@@ -15,8 +15,8 @@ use super::read::{self, Found};
 use super::reading::{Harm, Reading, hash};
 use super::rules::{Fold, Program};
 use super::{Detail, Progress, Query, Session, folder, settle};
-use crate::Workspace;
 use crate::descriptor::Host;
+use crate::place::Workspace;
 
 /// A smaller file is read whole at once, which costs less than opening it twice.
 const PEEK_FROM_BYTES: u64 = 32 << 10;

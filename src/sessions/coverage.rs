@@ -9,8 +9,9 @@ use super::format::{Context, Reply, Rule, Sessions, Store, ToolKind};
 use super::link::Outline;
 use super::read::MAX_RECORD_BYTES;
 use super::reading::{Damage, Harm};
-use crate::descriptor::{Host, word};
-use crate::machine::Machine;
+use crate::base::machine::Machine;
+use crate::base::words::word;
+use crate::descriptor::Host;
 
 /// One host's part in a result.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::machine::Machine;
+use crate::base::machine::Machine;
 
 fn is_windows(path: &str) -> bool {
     path.starts_with(r"\\") || matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic())

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::rules::{Field, Match, Test};
+use crate::base::schema::OneOrMany;
 use crate::descriptor::PathSpec;
-use crate::schema::OneOrMany;
 
 /// How a host's transcripts are found and read.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Detail;
 use super::reading::{Reading, hash};
+use crate::base::files;
+use crate::base::machine::Machine;
 use crate::descriptor::Host;
-use crate::files;
-use crate::machine::Machine;
 
 const SHARDS: u64 = 16;
 const MAX_SHARD_BYTES: u64 = 1 << 30;
@@ -128,7 +128,7 @@ impl Index {
                     .or_else(|it| if files::is_absent(&it) { Ok(()) } else { Err(it.into()) });
             }
             let body = postcard::to_stdvec(&entries)?;
-            crate::files::create_private(&self.folder)?;
+            crate::base::files::create_private(&self.folder)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             file.write_all(&self.checksum(&body))?;
             file.write_all(&body)?;

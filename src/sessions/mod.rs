@@ -49,8 +49,8 @@ pub use history::{Event, History, Session, Tokens, What};
 pub use prices::Prices;
 pub use usage::{By, Group, Totals, Usage};
 
-use crate::Workspace;
 use crate::descriptor::{Catalog, Host};
+use crate::place::Workspace;
 
 /// Which sessions to read. The default is all of them.
 #[derive(Clone, Debug, Default)]
@@ -124,7 +124,7 @@ fn chosen<'a>(catalog: &'a Catalog, ids: &[String]) -> Result<Vec<&'a str>> {
             let readable = readable.map(Host::id).collect::<Vec<_>>().join(", ");
             let message =
                 format!("the descriptor of `{id}` has no `sessions` block; these have one: {readable}");
-            return Err(crate::Usage(message).into());
+            return Err(crate::base::diagnostics::Usage(message).into());
         }
     }
     let is_chosen = |id: &&str| ids.is_empty() || ids.iter().any(|it| it == id);

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::history::Tokens;
-use crate::machine::Machine;
-use crate::schema;
-use crate::source::Source;
+use crate::base::diagnostics::YamlFile;
+use crate::base::machine::Machine;
+use crate::base::schema;
 
 const BUILT_IN: &str = include_str!("../../data/prices.json");
 const FILE_NAME: &str = "prices.yaml";
@@ -75,7 +75,7 @@ impl Prices {
         let mut prices = Prices::built_in();
         let own = Some(machine.config_dir().join(FILE_NAME)).filter(|own| own.exists());
         for path in own.into_iter().chain(file.map(|file| machine.absolute(file))) {
-            let source = Source::read(&path, &path.display().to_string())?;
+            let source = YamlFile::read(&path, &path.display().to_string())?;
             let (table, faults) = schema::read::<Prices>(source.root.value());
             source.refuse(faults)?;
             prices.models.extend(table.models);

@@ -2,9 +2,10 @@
 
 use super::client::{Contact, text_of};
 use super::{Judged, Levels, fail, judge, skip, unknown};
+use crate::base::{process, secrets};
 use crate::descriptor::Host;
-use crate::workspace::Workspace;
-use crate::{process, run, secrets};
+use crate::place::Workspace;
+use crate::run;
 
 /// A shorter nonce could stand in an answer by chance.
 const MIN_NONCE: usize = 6;

@@ -7,10 +7,10 @@ use anyhow::{Result, anyhow};
 use rmcp::ServiceExt;
 use serde_json::{Value, json};
 
-use crate::machine::Machine;
-use crate::mcp::Resolved;
-use crate::process;
-use crate::server::Server;
+use crate::base::machine::Machine;
+use crate::base::process;
+use crate::model::server::Server;
+use crate::runtime::mcp::Resolved;
 
 /// What a server did. Its text is free of its secrets, except in `call`.
 pub struct Contact {

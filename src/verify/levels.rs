@@ -8,13 +8,17 @@ use serde_json::Value;
 use super::agent::agent;
 use super::client::{Contact, contact};
 use super::{Judged, Outcome, PASS, Report, fail, judge, skip, unknown};
-use crate::descriptor::{Host, Surface};
-use crate::inspect::inventory_of;
+use crate::base::diagnostics::Usage;
+use crate::base::{process, secrets};
+use crate::descriptor::Host;
+use crate::model::Surface;
+use crate::model::remark::{Remark, Weight};
+use crate::model::server::{Server, Transport};
+use crate::model::{Noun, Subject};
+use crate::place::Workspace;
 use crate::reconcile::{Action, Plan, Step};
-use crate::remark::{Remark, Weight};
-use crate::server::{Server, Transport};
-use crate::workspace::{Request, Workspace};
-use crate::{Usage, process, secrets};
+use crate::workspace::Request;
+use crate::workspace::inventory::inventory_of;
 
 const AFTER_WRITING: [&str; 4] = ["handshake", "tool-call", "agent-answer", "agent-image"];
 
@@ -47,7 +51,10 @@ pub fn levels(
     let (setup, _) = workspace.setup(request, &ledger)?;
     let names = || setup.servers.iter().map(|wanted| wanted.server.name.as_str());
     if let Some(name) = options.servers.iter().find(|name| names().all(|known| known != *name)) {
-        bail!(Usage(format!("unknown server `{name}`; {}", crate::source::suggest(name, names()))));
+        bail!(Usage(format!(
+            "unknown server `{name}`; {}",
+            crate::base::diagnostics::suggest(name, names())
+        )));
     }
     let ids = workspace.hosts_for(request, &setup, &ledger)?;
     let plan = workspace.plan_apply(request, false)?;
@@ -151,12 +158,14 @@ impl<'a> Share<'a> {
 
     /// The first two levels, for one server or else for all that the host gets.
     fn written(&self, server: Option<&String>) -> Report {
-        let subject = server.map(|name| format!("server {name}"));
-        let is_about = |about: &String| subject.as_ref().is_none_or(|subject| about == subject);
+        let subject = server.map(|name| Noun::Server.named(name));
+        let is_about = |about: &Subject| subject.as_ref().is_none_or(|subject| about == subject);
         let steps: Vec<&Step> = self.steps.iter().copied().filter(|step| is_about(&step.subject)).collect();
         let remarks = || self.remarks.iter();
         let skipped = remarks().find(|it| {
-            it.kind == Weight::Skip && server.is_some() && (is_about(&it.subject) || it.subject == "servers")
+            it.kind == Weight::Skip
+                && server.is_some()
+                && (is_about(&it.subject) || it.subject.noun == Noun::All(Surface::Servers))
         });
         let unreadable = remarks().find(|it| it.kind == Weight::Error);
         let stale = steps.iter().find(|step| !matches!(step.action, Action::Keep | Action::Leave));

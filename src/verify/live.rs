@@ -8,9 +8,12 @@ use anyhow::Result;
 use super::scenario::{self, Observed, Scenario};
 use super::stage::Stage;
 use super::{Judged, Report, fail, plugin, skip, unknown};
-use crate::descriptor::{Host, Scope};
+use crate::descriptor::Host;
+use crate::model::Noun;
+use crate::model::Scope;
+use crate::place::Workspace;
 use crate::run;
-use crate::workspace::{Request, Workspace};
+use crate::workspace::Request;
 
 #[derive(Clone, Debug)]
 pub struct LiveOptions {
@@ -72,7 +75,7 @@ pub fn live(
     for (scope, checks) in [(Scope::Project, project?), (Scope::User, user?), (Scope::User, plugin?)] {
         checks.into_iter().for_each(|(name, judged)| report.add(&format!("{}/{name}", scope.name()), judged));
     }
-    report.version = crate::inspect::detect(host, workspace).version.or_else(|| {
+    report.version = crate::place::detect::detect(host, workspace).version.or_else(|| {
         let said = Stage::new(workspace, host, Scope::User, false)
             .ok()?
             .start(&[run.command[0].clone(), "--version".to_owned()], options.timeout)
@@ -90,13 +93,14 @@ fn checks(stage: &Stage<'_>, options: &LiveOptions) -> Result<Vec<(&'static str,
     scenario.write(options.among_all, &stage.model_settings()?)?;
     // A surface that the host has only in the user's files is tried there for a project too.
     let plan = stage.workspace.apply(&Request { fallback_user: true, ..Request::default() })?;
-    if let Some(remark) = plan.remarks.0.iter().find(|remark| remark.kind > crate::Weight::Skip) {
+    if let Some(remark) =
+        plan.remarks.0.iter().find(|remark| remark.kind > crate::model::remark::Weight::Skip)
+    {
         return Ok(vec![(scenario::RUNS, fail(format!("the probe setup cannot be applied: {remark}")))]);
     }
-    let role = plan
-        .steps
-        .iter()
-        .find(|step| step.subject.ends_with(scenario::ROLE) && step.hosts.contains(stage.host.id()));
+    let role = plan.steps.iter().find(|step| {
+        step.subject == Noun::Role.named(scenario::ROLE) && step.hosts.contains(stage.host.id())
+    });
     let role_text = role.and_then(|step| {
         std::fs::read_to_string(stage.workspace.machine.absolute(Path::new(&step.file))).ok()
     });

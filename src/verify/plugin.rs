@@ -10,12 +10,12 @@ use serde_json::json;
 use super::mock::Step;
 use super::stage::Stage;
 use super::{Judged, PASS, fail, judge, nonce, skip, unknown};
-use crate::artifact::Blob;
+use crate::base::{process, template};
 use crate::descriptor::plugins::Export;
-use crate::manifest::pack;
+use crate::model::artifact::Blob;
 use crate::pack::{ConvertOptions, convert, interpreter, tree};
 use crate::plugin::{self, Query, Subject};
-use crate::{Request, process, template};
+use crate::workspace::{Request, packs as pack};
 
 const ID: &str = "probe-pack";
 const SERVER: &str = "probe_pack";

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Report};
+use crate::base::{digest, files};
 use crate::descriptor::{Catalog, Host, Origin};
-use crate::{digest, files};
 
 /// The last live run of one host.
 #[derive(Clone, Debug, Serialize, Deserialize)]

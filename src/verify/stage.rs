@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use super::mock::Mock;
 use super::scenario;
-use crate::descriptor::{Host, Live, Run, Scope};
+use crate::base::machine::Machine;
+use crate::base::process::{self, Finished};
+use crate::base::template;
+use crate::descriptor::{Host, Live, Run};
 use crate::document::{Document, Format, value};
-use crate::machine::Machine;
-use crate::process::{self, Finished};
-use crate::workspace::Workspace;
-use crate::{run, template};
+use crate::model::Scope;
+use crate::place::Workspace;
+use crate::run;
 
 pub struct Stage<'a> {
     pub host: &'a Host,

@@ -12,9 +12,11 @@ use anyhow::{Context, Result, bail};
 use jiff::tz::TimeZone;
 
 use super::output::{Output, count};
+use crate::base::diagnostics::Usage;
+use crate::model::remark::Remarks;
+use crate::place::Workspace;
 use crate::report::{Templates, session_page};
 use crate::sessions::{By, Detail, History, Prices, Query, Session};
-use crate::{Remarks, Usage, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {

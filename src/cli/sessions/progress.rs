@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Workspace;
+use crate::place::Workspace;
 use crate::sessions::{self, History, Progress, Query};
 
 const TICK: Duration = Duration::from_millis(300);

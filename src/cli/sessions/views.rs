@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::table::{self, UNKNOWN, cell, figure};
+use crate::base::secrets;
 use crate::cli::output::{Output, count};
-use crate::secrets;
 use crate::sessions::{
     By, Coverage, Detail, Event, Fact, Group, History, Prices, Query, Session, Tokens, ToolKind, Totals, What,
 };

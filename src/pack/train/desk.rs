@@ -11,17 +11,22 @@ use serde_json::{Value, json};
 
 use super::settings::{Actor, Turn};
 use super::spending::Spending;
-use crate::artifact::Files;
+use crate::base::machine::Machine;
+use crate::base::template;
 use crate::descriptor::Host;
 use crate::document::value;
+use crate::model::Scope;
+use crate::model::artifact::Files;
+use crate::model::remark::Weight;
 use crate::pack::bundle::Bundle;
 use crate::pack::deploy;
 use crate::pack::tree::{self, Scratch};
-use crate::run::{self, HostFailed};
+use crate::place::Workspace;
+use crate::run::{self, HostFailed, RunOptions};
 use crate::sessions::{self, By, Prices, Query, Totals};
 use crate::verify::mock::{self, Act, Step};
 use crate::verify::stage::Stage;
-use crate::{Machine, Request, RunOptions, Scope, Weight, Workspace, template};
+use crate::workspace::Request;
 
 pub struct Desk<'a> {
     actor: &'a Actor,

@@ -11,12 +11,12 @@ use super::rollout::{self, Bench};
 use super::settings::Settings;
 use super::spending::Spending;
 use super::tasks::Task;
-use crate::Workspace;
-use crate::artifact::{Blob, Files};
-use crate::mcp::serve::{self, Tools};
+use crate::model::artifact::{Blob, Files};
 use crate::pack::check::{Checker, candidate_in};
 use crate::pack::tree::{self, Scratch};
 use crate::pack::{Toolbox, Verdict, without_own_secrets};
+use crate::place::Workspace;
+use crate::runtime::mcp::serve::{self, Tools};
 
 pub const SERVER: &str = "evolver";
 const SESSION: &str = "session.json";

@@ -12,9 +12,9 @@ use super::settings::Actor;
 use super::spending::Spending;
 use super::step::{MATERIAL, step_folder};
 use super::{Ending, Summary};
-use crate::artifact::{Blob, Files};
+use crate::base::{secrets, template};
+use crate::model::artifact::{Blob, Files};
 use crate::pack::structure::CARD;
-use crate::{secrets, template};
 
 const FINAL: &str = "final";
 

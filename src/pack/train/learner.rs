@@ -10,11 +10,12 @@ use super::evolver_tools::{self, Session};
 use super::rollout::{Bench, EVOLVER, failure};
 use super::spending::Spending;
 use super::tasks::Task;
-use crate::artifact::Files;
+use crate::base::template;
+use crate::model::artifact::Files;
+use crate::model::server::Text;
 use crate::pack::check::candidate_in;
 use crate::pack::tree::{self, Scratch};
-use crate::server::Text;
-use crate::{shim, template};
+use crate::surfaces::own_program;
 
 const PROMPT: &str = include_str!("../../../templates/learner-prompt.md");
 const PACK: &str = "pack";
@@ -109,7 +110,7 @@ impl Bench<'_> {
         desk.furnish(
             &files,
             None,
-            &json!({evolver_tools::SERVER: {"command": shim::PROGRAM, "args": args}}),
+            &json!({evolver_tools::SERVER: {"command": own_program::PROGRAM, "args": args}}),
         )?;
         prepare(desk.folder())?;
         let guide = guide.map(|blob| String::from_utf8_lossy(blob.bytes()).into_owned());

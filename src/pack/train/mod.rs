@@ -30,8 +30,9 @@ use tasks::Splits;
 
 use super::bundle::Bundle;
 use super::locate;
-use crate::manifest::pack::FILE_NAME;
-use crate::{Workspace, files};
+use crate::base::files;
+use crate::place::Workspace;
+use crate::workspace::packs::FILE_NAME;
 
 #[derive(Clone, Debug, Default)]
 pub struct TrainOptions {

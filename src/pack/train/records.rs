@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::spending::Spending;
-use crate::artifact::Blob;
-use crate::files;
+use crate::base::files;
+use crate::model::artifact::Blob;
 use crate::reconcile::{Change, observe};
 
 /// How a run began. A resumed run must fit it.

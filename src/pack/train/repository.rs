@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::artifact::Files;
-use crate::machine::Machine;
+use crate::base::machine::Machine;
+use crate::model::artifact::Files;
 use crate::pack::tree::{self, Scratch};
 use crate::run::git;
 
@@ -45,7 +45,7 @@ impl<'a> Repository<'a> {
             .env("GIT_CONFIG_GLOBAL", "/dev/null");
         for role in ["AUTHOR", "COMMITTER"] {
             command
-                .env(format!("GIT_{role}_NAME"), crate::shim::PROGRAM)
+                .env(format!("GIT_{role}_NAME"), crate::surfaces::own_program::PROGRAM)
                 .env(format!("GIT_{role}_EMAIL"), "");
         }
         if let Some(scratch) = scratch {

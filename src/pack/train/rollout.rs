@@ -12,12 +12,15 @@ use super::desk::Desk;
 use super::settings::Settings;
 use super::spending::Spending;
 use super::tasks::Task;
-use crate::artifact::{Blob, Files};
+use crate::base::machine::Machine;
+use crate::base::process::{self, Finished};
+use crate::base::secrets;
+use crate::model::artifact::{Blob, Files};
 use crate::pack::bundle::Bundle;
 use crate::pack::structure::CARD;
 use crate::pack::tree::Scratch;
-use crate::process::{self, Finished};
-use crate::{Machine, Workspace, run, secrets};
+use crate::place::Workspace;
+use crate::run;
 
 pub const EVOLVER: &str = "EVOLVER.md";
 

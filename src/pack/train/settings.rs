@@ -9,10 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::descriptor::{Access, Catalog};
-use crate::schema::{self, OneOrMany};
-use crate::source::{Fault, Source, suggest};
-use crate::template::check_all;
+use crate::base::diagnostics::{Fault, YamlFile, suggest};
+use crate::base::schema::{self, OneOrMany};
+use crate::base::template::check_all;
+use crate::descriptor::Catalog;
+use crate::model::Access;
 
 pub const FILE_NAME: &str = "train.yaml";
 
@@ -120,7 +121,7 @@ pub struct Budget {
 impl Settings {
     /// `host` replaces each host that the file names.
     pub fn read(path: &Path, name: &str, host: Option<&str>, catalog: &Catalog) -> Result<Settings> {
-        let source = Source::read(path, name)?;
+        let source = YamlFile::read(path, name)?;
         let (mut settings, faults) = schema::read::<Settings>(source.root.value());
         source.refuse(faults)?;
         let mut faults = Vec::new();

@@ -11,12 +11,12 @@ use super::rollout::{self, Rollout};
 use super::run::{INVALID, Run, STEPS};
 use super::spending::Spending;
 use super::tasks::Task;
-use crate::artifact::{Blob, Files};
 use crate::document::{Document, Format, Hollows};
-use crate::manifest::pack::FILE_NAME;
+use crate::model::artifact::{Blob, Files};
 use crate::pack::check::portable;
 use crate::pack::structure::CARD;
 use crate::pack::{Issue, tree, without_own_secrets};
+use crate::workspace::packs::FILE_NAME;
 
 pub const MATERIAL: &str = "learning_material";
 const STATE: &str = "state";

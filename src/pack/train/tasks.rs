@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::settings::Data;
-use crate::machine::stays_inside;
-use crate::{Problem, Problems, digest, files};
+use crate::base::diagnostics::{Problem, Problems};
+use crate::base::machine::stays_inside;
+use crate::base::{digest, files};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Task {

@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashSet};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use indexmap::IndexMap;
 
-use crate::descriptor::{Host, Scope};
-use crate::files::is_absent;
-use crate::machine::{Machine, slashed};
+use crate::base::files::is_absent;
+use crate::base::machine::{Machine, slashed};
+use crate::descriptor::Host;
+use crate::model::Scope;
 use crate::sessions::format::Store;
 use crate::sessions::rules::Names;
 

@@ -10,8 +10,8 @@ use super::fold::Names;
 use super::prefilter::Prefilter;
 use super::scan::{KEY, Shape, Step};
 use super::tools::Tools;
+use crate::base::diagnostics::{Fault, suggest};
 use crate::sessions::format::{Bound, Container, Rule, Sessions, Store};
-use crate::source::{Fault, suggest};
 
 /// A host's rules, ready to run.
 pub struct Program {

@@ -80,7 +80,7 @@ impl<'a> Datum<'a> {
         match self {
             Datum::Unknown => Value::Null,
             Datum::Flag(flag) => flag.into(),
-            Datum::Number(number) => crate::digest::number_value(number),
+            Datum::Number(number) => crate::base::digest::number_value(number),
             Datum::Text(text) => text.into(),
             Datum::Json(json) => serde_json::from_slice(&json).unwrap_or_default(),
         }

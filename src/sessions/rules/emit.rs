@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::clock::Clock;
-
 use super::field::{Field, Scope};
 use super::fold::Names;
 use super::tools::Tools;

@@ -24,7 +24,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("capture", capture);
     environment.add_filter("substitute", substitute);
     environment.add_filter("time", time);
-    environment.add_filter("sha256", |text: &str| crate::digest::sha256(text.as_bytes()));
+    environment.add_filter("sha256", |text: &str| crate::base::digest::sha256(text.as_bytes()));
     environment.add_filter("prose", |value: &Value| datum(value).prose("\n"));
     environment
 });

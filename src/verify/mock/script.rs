@@ -8,8 +8,8 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::Step;
+use crate::base::template;
 use crate::descriptor::{Call, Live};
-use crate::template;
 
 /// What the model does when all of `when` is found in a request. Its texts are templates of the
 /// named groups.

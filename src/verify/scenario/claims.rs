@@ -3,29 +3,38 @@
 use super::{
     AWKWARD, COMMAND, HOOK, LOCAL, MODEL, OFF, Observed, REMOTE, ROLE, RUNS, SECRET, SKILL, Scenario,
 };
-use crate::descriptor::Surface;
-use crate::process;
+use crate::base::process;
+use crate::model::Surface;
+use crate::model::remark::Weight;
+use crate::model::server::Text;
+use crate::model::{Noun, Subject};
 use crate::reconcile::{Plan, Step};
-use crate::remark::Weight;
-use crate::server::Text;
 use crate::verify::mock::{Exchange, Tokens};
 use crate::verify::{Judged, Outcome, PASS, fail, judge, probe, skip, unknown};
 use serde_json::{Value, json};
 
 impl Scenario<'_> {
-    fn steps_for<'p>(&self, plan: &'p Plan, subject: &str) -> impl Iterator<Item = &'p Step> {
-        plan.steps
-            .iter()
-            .filter(move |it| it.subject.starts_with(subject) && it.hosts.contains(self.host.id()))
+    fn steps_for<'p>(&self, plan: &'p Plan, subject: &Subject) -> impl Iterator<Item = &'p Step> {
+        plan.steps.iter().filter(move |it| {
+            it.subject.noun == subject.noun
+                && it.subject.name.starts_with(&subject.name)
+                && it.hosts.contains(self.host.id())
+        })
     }
 
-    pub(super) fn is_given(&self, plan: &Plan, subject: &str) -> bool {
+    pub(super) fn is_given(&self, plan: &Plan, subject: &Subject) -> bool {
         self.steps_for(plan, subject).next().is_some()
     }
 
     /// A check of `subject`. It is skipped if the host was spoken of as not getting it.
-    fn about(&self, plan: &Plan, surface: Surface, subject: &str, check: impl FnOnce() -> Judged) -> Judged {
-        let is_skip = |about: &String| *about == surface.name() || about == subject;
+    fn about(
+        &self,
+        plan: &Plan,
+        surface: Surface,
+        subject: &Subject,
+        check: impl FnOnce() -> Judged,
+    ) -> Judged {
+        let is_skip = |about: &Subject| about.noun == Noun::All(surface) || about == subject;
         let skipped =
             plan.remarks.0.iter().find(|it| {
                 it.kind == Weight::Skip && it.hosts.contains(self.host.id()) && is_skip(&it.subject)
@@ -51,14 +60,14 @@ impl Scenario<'_> {
         let reaches_model =
             |word: &str| judge(requests.contains(word), || "it is in no request to the model".to_owned());
         let server = |name: &str, check: &dyn Fn() -> Judged| {
-            self.about(plan, Surface::Servers, &format!("server {name}"), check)
+            self.about(plan, Surface::Servers, &Noun::Server.named(name), check)
         };
         let visits =
             |name: &str| seen.visits.iter().filter(|it| it.url.contains(name)).cloned().collect::<Vec<_>>();
         let secret = self.workspace.machine.var(SECRET).unwrap_or_default();
         let has_started = logs[LOCAL].iter().any(|record| record["method"] == "tools/list");
         let has_shell = self.live.shell.is_some();
-        let hook = |subject: &str, check: &dyn Fn() -> Judged| {
+        let hook = |subject: &Subject, check: &dyn Fn() -> Judged| {
             self.about(plan, Surface::Hooks, subject, || {
                 if has_shell { check() } else { unknown("its descriptor has no `live.shell`") }
             })
@@ -129,24 +138,24 @@ impl Scenario<'_> {
             ),
             (
                 "skill-seen",
-                self.about(plan, Surface::Skills, &format!("skill {SKILL}"), || reaches_model(SKILL)),
+                self.about(plan, Surface::Skills, &Noun::Skill.named(SKILL), || reaches_model(SKILL)),
             ),
             (
                 "instructions-seen",
-                self.about(plan, Surface::Instructions, "instructions", || {
+                self.about(plan, Surface::Instructions, &Surface::Instructions.into(), || {
                     reaches_model(&self.words["instructions"])
                 }),
             ),
             (
                 "role-seen",
-                self.about(plan, Surface::Agents, &format!("role {ROLE}"), || match &observed.read_back {
+                self.about(plan, Surface::Agents, &Noun::Role.named(ROLE), || match &observed.read_back {
                     Some(said) if said.output().contains(ROLE) => PASS,
                     _ => reaches_model(ROLE),
                 }),
             ),
             (
                 "command-seen",
-                self.about(plan, Surface::Commands, &format!("command {COMMAND}"), || {
+                self.about(plan, Surface::Commands, &Noun::Command.named(COMMAND), || {
                     match &observed.command {
                         Some((finished, exchanges)) => {
                             let expanded = self.expanded_command(plan);
@@ -160,7 +169,7 @@ impl Scenario<'_> {
             ),
             (
                 "setting-applies",
-                self.about(plan, Surface::Settings, "setting", || {
+                self.about(plan, Surface::Settings, &Noun::Setting.named(""), || {
                     match self.live.model_settings.is_empty() {
                         true => unknown("its descriptor has no `live.model_settings`"),
                         false => judge(
@@ -174,7 +183,7 @@ impl Scenario<'_> {
             ),
             (
                 "hook-fires-once",
-                hook("hook", &|| {
+                hook(&Noun::Hook.named(""), &|| {
                     let is_touch = |call: &&Value| {
                         call["command"] == "touch x"
                             && call["tool"] == "shell"
@@ -188,7 +197,7 @@ impl Scenario<'_> {
             ),
             (
                 "guard-passes",
-                hook("guard", &|| {
+                hook(&Subject::GUARD, &|| {
                     judge(self.workspace.machine.cwd.join("x").exists(), || {
                         "`touch x` did not run".to_owned()
                     })
@@ -196,7 +205,7 @@ impl Scenario<'_> {
             ),
             (
                 "guard-blocks",
-                hook("guard", &|| match requests.contains(&self.words["key"]) {
+                hook(&Subject::GUARD, &|| match requests.contains(&self.words["key"]) {
                     false if !self.workspace.machine.cwd.join("x").exists() => {
                         unknown("no command ran at all")
                     }
@@ -220,7 +229,7 @@ impl Scenario<'_> {
         let has_arguments = self.host.cards(Surface::Commands).is_some_and(|cards| {
             let file = format!("{COMMAND}{}", cards.suffix());
             cards.arguments.is_some()
-                && self.steps_for(plan, &format!("command {COMMAND}")).any(|step| step.file.ends_with(&file))
+                && self.steps_for(plan, &Noun::Command.named(COMMAND)).any(|step| step.file.ends_with(&file))
         });
         let text = &self.words["command"];
         if has_arguments { format!("{text} {}", self.words["arguments"]) } else { text.clone() }
@@ -252,7 +261,7 @@ impl Scenario<'_> {
                     ),
                 ];
                 let missed = places.into_iter().filter(|(_, server, arrived)| {
-                    !arrived && self.is_given(plan, &format!("server {server}"))
+                    !arrived && self.is_given(plan, &Noun::Server.named(*server))
                 });
                 wrong.extend(missed.map(|(place, _, _)| format!("{source} in {place}")));
             }

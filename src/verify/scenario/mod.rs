@@ -2,14 +2,16 @@
 
 mod claims;
 
+use super::mock::{Exchange, PROBE_PATH, Seen, Step, Tokens};
+use super::stage::Stage;
+use super::{nonce, probe};
+use crate::base::process::Finished;
+use crate::base::template;
 use crate::descriptor::{Host, Live};
-use crate::process::Finished;
+use crate::model::Noun;
+use crate::place::Workspace;
 use crate::reconcile::Plan;
-use crate::verify::mock::{Exchange, PROBE_PATH, Seen, Step, Tokens};
-use crate::verify::stage::Stage;
-use crate::verify::{nonce, probe};
-use crate::workspace::Workspace;
-use crate::{shim, template};
+use crate::surfaces::own_program;
 use anyhow::Result;
 use minijinja::context;
 use serde_json::{Map, Value, json};
@@ -81,7 +83,7 @@ impl<'a> Scenario<'a> {
                 .into_iter()
                 .chain(args.iter().map(|arg| json!(arg)))
                 .collect();
-            (name.to_owned(), json!({"command": shim::PROGRAM, "args": args, "env": env}))
+            (name.to_owned(), json!({"command": own_program::PROGRAM, "args": args, "env": env}))
         };
         let remote = |name: &str, query: &[&str], headers: Map<String, Value>| {
             let query: String = query.iter().map(|value| format!("&v={value}")).collect();
@@ -121,7 +123,7 @@ impl<'a> Scenario<'a> {
             "instructions": ["sources/instructions.md"],
             "agents": [format!("sources/{ROLE}.md")],
             "commands": [format!("sources/{COMMAND}.md")],
-            "hooks": [{"event": "pre-tool", "tool": "shell", "run": [shim::PROGRAM, "shim", "probe", "--hook", self.log(HOOK)]}],
+            "hooks": [{"event": "pre-tool", "tool": "shell", "run": [own_program::PROGRAM, "shim", "probe", "--hook", self.log(HOOK)]}],
             "guard": {"deny": ["secrets/**"]},
             "settings": {id: model_settings},
         });
@@ -167,7 +169,7 @@ impl<'a> Scenario<'a> {
     pub fn command_line(&self, plan: &Plan) -> Result<Vec<String>> {
         let context =
             context!(name => COMMAND, model => MODEL, arguments => self.words["arguments"].as_str());
-        let sources = self.live.command.iter().filter(|_| self.is_given(plan, &format!("command {COMMAND}")));
+        let sources = self.live.command.iter().filter(|_| self.is_given(plan, &Noun::Command.named(COMMAND)));
         template::render_all(sources, &context)
     }
 

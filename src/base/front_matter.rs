@@ -1,0 +1,110 @@
+//! Markdown that opens with YAML between `---` lines.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::diagnostics::{Problem, Problems, YamlFile};
+use crate::document::{Document, Format, yaml};
+
+pub struct FrontMatter {
+    /// The YAML, with the file's own line numbers.
+    pub source: YamlFile,
+    pub body: String,
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_end() == "---"
+}
+
+/// `text` with LF line ends, if its first line ends in a bare CR.
+fn with_line_feeds(text: &str) -> Option<String> {
+    let end = &text[text.find(['\r', '\n'])?..];
+    (!end.trim_start_matches('\r').starts_with('\n')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+impl FrontMatter {
+    /// A file that does not open with `---` is all body.
+    pub fn parse(name: &str, text: &str) -> Result<FrontMatter> {
+        if let Some(mended) = with_line_feeds(text).filter(|it| it.lines().next().is_some_and(is_fence)) {
+            let message = "its lines end in a bare carriage return, so hosts find no front matter";
+            let hint = Some("save the file with LF or CRLF line ends".to_owned());
+            return Err(Problems(vec![Problem::new(name, &mended, 0..3, message, hint)]).into());
+        }
+        let mut lines = text.split_inclusive('\n');
+        let Some(opening) = lines.next().filter(|line| is_fence(line)) else {
+            return Ok(FrontMatter { source: YamlFile::parse(name, String::new())?, body: text.to_owned() });
+        };
+        let end = opening.len() + lines.take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
+        if end == text.len() {
+            let hint = Some("end it with a line of `---`".to_owned());
+            return Err(
+                Problems(vec![Problem::new(name, text, 0..3, "the front matter never ends", hint)]).into()
+            );
+        }
+        let body = text[end..].split_once('\n').map_or("", |(_, body)| body);
+        Ok(FrontMatter { source: YamlFile::parse(name, text[..end].to_owned())?, body: body.to_owned() })
+    }
+
+    /// As [`FrontMatter::parse`], but a value that is not valid YAML, such as `*.ts` or text with
+    /// `: `, is taken as text. Hosts read roles and rules so. Any line end will do.
+    pub fn lenient(name: &str, text: &str) -> Result<FrontMatter> {
+        let mended = with_line_feeds(text);
+        let text = mended.as_deref().unwrap_or(text);
+        FrontMatter::parse(name, text).or_else(|error| {
+            let mut fences = 0;
+            let quote = |line: &str| {
+                fences += usize::from(is_fence(line));
+                match line.split_once(": ").filter(|(key, _)| fences == 1 && !key.contains(' ')) {
+                    Some((key, rest)) if !rest.starts_with(['"', '\'']) && yaml::parse(line).is_err() => {
+                        format!("{key}: {}\n", Value::from(rest.trim()))
+                    }
+                    _ => line.to_owned(),
+                }
+            };
+            FrontMatter::parse(name, &text.split_inclusive('\n').map(quote).collect::<String>())
+                .or(Err(error))
+        })
+    }
+
+    /// The fields; `name` and `description` are text, whatever they look like.
+    pub fn fields(&self) -> Value {
+        let mut fields = self.source.root.value();
+        for (key, text) in ["name", "description"].into_iter().filter_map(|key| Some((key, self.text(key)?)))
+        {
+            fields[key] = text.into();
+        }
+        fields
+    }
+
+    /// The scalar under `key` as it was typed, so that `true` and `1.10` stay text.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let mut node = self.source.root.members.iter().find(|member| member.key == key)?.node.clone();
+        node.scalars_as_typed(&self.source.text);
+        if let Value::String(text) = node.value() { Some(text) } else { None }
+    }
+}
+
+/// Markdown with `fields` as its front matter. The `bare` fields get no quotes.
+pub fn join(fields: &Value, bare: &[String], body: &str) -> Result<String> {
+    let mut front = String::new();
+    for (key, value) in fields.as_object().into_iter().flatten() {
+        front += &match value
+            .as_str()
+            .filter(|text| !text.contains(char::is_control) && (bare.contains(key) || is_prose(text)))
+        {
+            Some(text) => format!("{key}: {text}\n"),
+            None => Document::create(Format::Yaml, &serde_json::json!({ key: value }))?,
+        };
+    }
+    Ok(if front.is_empty() && !body.starts_with("---") {
+        format!("{body}\n")
+    } else {
+        format!("---\n{front}---\n{body}\n")
+    })
+}
+
+/// Several words that YAML reads as they stand. Hosts with simple parsers would keep the quotes.
+fn is_prose(text: &str) -> bool {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || " ,.-_/()'?!;".contains(c));
+    is_plain && text.starts_with(char::is_alphabetic) && text.trim_end().contains(' ') && !text.ends_with(' ')
+}

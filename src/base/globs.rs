@@ -1,0 +1,18 @@
+//! Globs as people write them in a manifest.
+
+use glob::Pattern;
+
+pub fn pattern_fault(source: &str) -> Option<&'static str> {
+    alternatives(source).iter().find_map(|source| Pattern::new(source).err()).map(|error| error.msg)
+}
+
+/// `a.{b,c}` is `a.b` and `a.c`.
+pub fn alternatives(source: &str) -> Vec<String> {
+    let parts = source.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    let Some((before, (choices, after))) = parts else { return vec![source.to_owned()] };
+    choices
+        .split(',')
+        .flat_map(|choice| alternatives(&format!("{before}{choice}{after}")))
+        .take(1024)
+        .collect()
+}

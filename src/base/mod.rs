@@ -1,0 +1,13 @@
+//! The machine, files, diagnostics, templates and secrets. Nothing here knows of hosts.
+
+pub mod diagnostics;
+pub mod digest;
+pub mod files;
+pub mod front_matter;
+pub mod globs;
+pub mod machine;
+pub mod process;
+pub mod schema;
+pub mod secrets;
+pub mod template;
+pub mod words;

@@ -1,0 +1,255 @@
+//! JSON Schemas generated from the Rust types, and validation against them in plain words.
+
+use jsonschema::ValidationError;
+use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use serde_untagged::UntaggedEnumVisitor;
+
+use super::diagnostics::{Fault, nearest, suggest};
+use crate::document::value;
+
+/// One value, or a list of them.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum OneOrMany<T> {
+    Many(Vec<T>),
+    One(T),
+}
+
+/// The derived one tries each form in turn and words an error for each, which start-up would pay for.
+impl<'de, T: DeserializeOwned> Deserialize<'de> for OneOrMany<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .seq(|items| items.deserialize().map(OneOrMany::Many))
+            .map(|item| item.deserialize().map(OneOrMany::One))
+            .string(|item| T::deserialize(item.into_deserializer()).map(OneOrMany::One))
+            .deserialize(deserializer)
+    }
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        OneOrMany::Many(Vec::new())
+    }
+}
+
+impl<T> std::ops::Deref for OneOrMany<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match self {
+            OneOrMany::Many(items) => items,
+            OneOrMany::One(item) => std::slice::from_ref(item),
+        }
+    }
+}
+
+pub fn of<T: JsonSchema>() -> Value {
+    let mut settings = schemars::generate::SchemaSettings::draft2020_12();
+    // Every key has an empty default, which tells a reader nothing.
+    let drop_default = |schema: &mut schemars::Schema| drop(schema.remove("default"));
+    settings.transforms.push(Box::new(schemars::transform::RecursiveTransform(drop_default)));
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// What can be read of `document` once its invalid parts are set aside, and the faults in those
+/// parts. Later checks can thus report their faults in the same run.
+pub fn read<T: JsonSchema + DeserializeOwned + Default>(mut document: Value) -> (T, Vec<Fault>) {
+    let schema = of::<T>();
+    let validator = jsonschema::validator_for(&schema).expect("a generated schema");
+    let mut report = Report { schema: &schema, faults: Vec::new(), invalid: Vec::new() };
+    validator.iter_errors(&document).for_each(|error| report.explain(&error));
+    let Report { mut faults, mut invalid, .. } = report;
+    // From the back, so that indexes into lists stay true.
+    invalid.sort_by_key(|path| path.iter().map(|step| (step.len(), step.clone())).collect::<Vec<_>>());
+    invalid.dedup();
+    invalid.iter().rev().for_each(|path| drop(value::remove(&mut document, path)));
+    let typed = serde_json::from_value(document).unwrap_or_else(|error| {
+        if faults.is_empty() {
+            faults.push(Fault::new::<&str>(&[], error.to_string()));
+        }
+        T::default()
+    });
+    (typed, faults)
+}
+
+struct Report<'a> {
+    schema: &'a Value,
+    faults: Vec<Fault>,
+    invalid: Vec<Vec<String>>,
+}
+
+impl Report<'_> {
+    /// The keys that the object of a failed keyword may have.
+    fn known_keys(&self, error: &ValidationError<'_>) -> Vec<String> {
+        let mut path = value::path(error.schema_path().as_str());
+        path.pop();
+        path.push("properties".to_owned());
+        let keys = value::get(self.schema, &path).and_then(Value::as_object);
+        keys.into_iter().flat_map(|keys| keys.keys().cloned()).collect()
+    }
+
+    fn explain(&mut self, error: &ValidationError<'_>) {
+        let path = value::path(error.instance_path().as_str());
+        let fault = match error.kind() {
+            Kind::AdditionalProperties { unexpected } => {
+                let known = self.known_keys(error);
+                for key in unexpected {
+                    let path = [&path[..], std::slice::from_ref(key)].concat();
+                    let hint = suggest(key, known.iter().map(String::as_str));
+                    self.faults.push(Fault::new(&path, format!("unknown key `{key}`")).at_key().hint(hint));
+                    self.invalid.push(path);
+                }
+                return;
+            }
+            Kind::Required { property } => {
+                let key = property.as_str().unwrap_or_default();
+                let known = self.known_keys(error);
+                let given = error.instance().as_object().into_iter().flat_map(|map| map.keys());
+                let mut strays = given.filter(|given| !known.contains(given));
+                if !strays.any(|stray| nearest(stray, known.iter().map(String::as_str)) == Some(key)) {
+                    let fault = Fault::new(&path, format!("the key `{key}` is missing"));
+                    self.faults.push(fault.at_key().hint(format!("add `{key}:`")));
+                }
+                return;
+            }
+            Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+                let fits =
+                    |branch: &&Vec<ValidationError<'_>>| branch.iter().all(|it| !expected(it, &path).0);
+                if let Some(branch) = context.iter().filter(fits).min_by_key(|branch| strays(branch)) {
+                    return branch.iter().for_each(|error| self.explain(error));
+                }
+                mismatch(error, &path)
+            }
+            Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. } => mismatch(error, &path),
+            Kind::Pattern { pattern } => {
+                Fault::new(&path, "this text has the wrong form").hint(format!("it must match {pattern}"))
+            }
+            _ => Fault::new(&path, error.masked().to_string()).hint("see `adapters schema`"),
+        };
+        self.faults.push(fault);
+        self.invalid.push(path);
+    }
+}
+
+/// How many keys a branch of a choice does not know. The fewest marks the one that was meant.
+fn strays(branch: &[ValidationError<'_>]) -> usize {
+    let count = |error: &ValidationError<'_>| match error.kind() {
+        Kind::AdditionalProperties { unexpected } => unexpected.len(),
+        Kind::AnyOf { context } => context.iter().map(|branch| strays(branch)).max().unwrap_or(0),
+        _ => 0,
+    };
+    branch.iter().map(count).sum()
+}
+
+/// Whether `error` rejects the value at `path` as a whole, and the kinds and words that it wanted.
+fn expected(error: &ValidationError<'_>, path: &[String]) -> (bool, Vec<String>, Vec<String>) {
+    let (mut kinds, mut words) = (Vec::new(), Vec::new());
+    let word = |value: &Value| value.as_str().map(String::from);
+    let mut rejects = value::path(error.instance_path().as_str()) == path;
+    match error.kind() {
+        Kind::Type { kind: TypeKind::Single(kind) } => kinds.push(kind.to_string()),
+        Kind::Type { kind: TypeKind::Multiple(several) } => {
+            kinds.extend(several.iter().map(|it| it.to_string()))
+        }
+        Kind::Constant { expected_value } => words.extend(word(expected_value)),
+        Kind::Enum { options } => words.extend(options.as_array().into_iter().flatten().filter_map(word)),
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+            for branch in context {
+                let inner: Vec<_> =
+                    branch.iter().map(|error| expected(error, path)).filter(|it| it.0).collect();
+                rejects &= !inner.is_empty();
+                for (_, more_kinds, more_words) in inner {
+                    kinds.extend(more_kinds);
+                    words.extend(more_words);
+                }
+            }
+        }
+        _ => rejects = false,
+    }
+    (rejects, kinds, words)
+}
+
+fn mismatch(error: &ValidationError<'_>, path: &[String]) -> Fault {
+    let (_, kinds, words) = expected(error, path);
+    let found = error.instance();
+    if let Some(word) = found.as_str().filter(|_| !words.is_empty()) {
+        let hint = suggest(word, words.iter().map(String::as_str));
+        let also =
+            if kinds.iter().any(|kind| kind == "array") { ", or give a list in [brackets]" } else { "" };
+        return Fault::new(path, format!("`{word}` is not a value for this key")).hint(hint + also);
+    }
+    let mut wanted: Vec<&str> = kinds.iter().filter(|kind| *kind != "null").map(|kind| plain(kind)).collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    let (kind, hint) = match found.as_ref() {
+        Value::Null => ("null", "give a value, or remove the key"),
+        Value::Array(_) => ("array", "remove the brackets or dashes"),
+        Value::Object(_) => ("object", "quote text that holds `: ` or starts with `{`"),
+        _ if wanted.contains(&plain("boolean")) => ("string", "write true or false, without quotes"),
+        Value::String(_) if wanted.contains(&plain("array")) => ("string", "write a list as [first, second]"),
+        Value::String(_) => ("string", "see `adapters schema`"),
+        Value::Bool(_) => ("boolean", "quote it to make it text"),
+        Value::Number(_) => ("number", "quote it to make it text"),
+    };
+    Fault::new(path, format!("expected {}, found {}", wanted.join(" or "), plain(kind))).hint(hint)
+}
+
+fn plain(kind: &str) -> &'static str {
+    match kind {
+        "string" => "text",
+        "array" => "a list",
+        "object" => "keys and values",
+        "boolean" => "true or false",
+        "null" => "nothing",
+        _ => "a number",
+    }
+}
+
+/// A part of a descriptor that is parsed when it is first used, so that start-up does not pay for it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct Lazy<T> {
+    json: Box<serde_json::value::RawValue>,
+    #[serde(skip)]
+    parsed: std::sync::OnceLock<Box<T>>,
+}
+
+impl<T: DeserializeOwned + Default> std::ops::Deref for Lazy<T> {
+    type Target = T;
+
+    /// The schema has accepted it by now; what the schema refused reads as empty.
+    fn deref(&self) -> &T {
+        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).unwrap_or_default())
+    }
+}
+
+impl<T: DeserializeOwned> Lazy<T> {
+    /// A fault that the schema let through and the type does not.
+    pub fn fault(&self) -> Option<Fault> {
+        let error = serde_json::from_str::<T>(self.json.get()).err()?.to_string();
+        Some(Fault::new::<&str>(&[], error.split(" at line ").next().unwrap_or(&error)).at_key())
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Lazy<T> {
+    fn inline_schema() -> bool {
+        T::inline_schema()
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn schema_id() -> std::borrow::Cow<'static, str> {
+        T::schema_id()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        T::json_schema(generator)
+    }
+}

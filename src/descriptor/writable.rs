@@ -1,0 +1,45 @@
+//! The places in a project that a descriptor lets us write. A lock that names any other is not obeyed.
+
+use std::sync::Arc;
+
+use super::{Host, Scope, Surface, Write};
+use crate::base::machine::Machine;
+
+/// Where a project keeps what each host takes only through its own window.
+pub const MANUAL_FOLDER: &str = ".adapters";
+
+/// What a descriptor says that a place holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Document,
+    Text,
+    /// A folder of our files or folders.
+    Files,
+    /// One file of ours.
+    File,
+}
+
+impl Host {
+    pub(crate) fn writable_places(&self, machine: &Arc<Machine>) -> Vec<(String, Holds)> {
+        let hooks_are_code = self.descriptor.hooks.as_ref().is_some_and(|hooks| hooks.template.is_some());
+        let mut places = vec![(format!("{MANUAL_FOLDER}/{}", self.id()), Holds::Files)];
+        for surface in self.surfaces() {
+            let holds = match surface {
+                Surface::Instructions => Holds::Text,
+                Surface::Skills | Surface::Agents | Surface::Commands => Holds::Files,
+                Surface::Hooks if hooks_are_code => Holds::File,
+                Surface::Servers | Surface::Hooks | Surface::Settings => Holds::Document,
+                Surface::Plugins | Surface::Run | Surface::Sessions => continue,
+            };
+            let spots = self.spots(surface, Scope::Project, machine).into_iter();
+            places
+                .extend(spots.filter(|spot| spot.place.write != Write::Never).map(|spot| (spot.key, holds)));
+        }
+        let rules = self.card_spots(Surface::Instructions, Scope::Project, machine);
+        places.extend(rules.into_iter().map(|spot| (spot.key, Holds::Files)));
+        let listings = self.descriptor.servers.iter().flat_map(|it| it.disable.iter().chain(&it.deny_tool));
+        let keys = listings.filter_map(|it| self.key(it.project.as_ref()?, Scope::Project, machine));
+        places.extend(keys.map(|key| (key, Holds::Document)));
+        places
+    }
+}

@@ -1,0 +1,188 @@
+//! The types of `adapters.yaml`, which are also its schema.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::server::Transport;
+use super::{Access, Event, Level, Surface};
+use super::{Noun, Subject};
+use crate::base::schema::OneOrMany;
+use crate::base::words::word;
+
+pub const FILE_NAME: &str = "adapters.yaml";
+
+/// What the user wants on every host. Paths and globs are relative to this file.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "adapters manifest")]
+pub struct Manifest {
+    /// Host ids, or `all`. By default the lock's hosts, or else the detected ones.
+    pub hosts: Option<HostList>,
+    /// MCP servers, by name.
+    pub servers: IndexMap<String, ServerSpec>,
+    /// Folders that hold a `SKILL.md`.
+    pub skills: Vec<String>,
+    /// How skills are installed. By default copies in a project and links at user scope.
+    pub skills_as: Option<SkillsAs>,
+    /// Markdown files, joined in this order. One whose front matter has `globs` or a
+    /// `description` is a rule that applies only to those files or tasks.
+    pub instructions: Vec<String>,
+    /// Markdown files, one for each role. Their front matter has `name`, `description`, `model`,
+    /// `tools`, `access`, `hosts` and `extra`.
+    pub agents: Vec<String>,
+    /// Markdown files, one for each command, with `$ARGUMENTS` in their text.
+    pub commands: Vec<String>,
+    /// Programs that run on a host's events.
+    pub hooks: Vec<Hook>,
+    /// For each host id, settings from its catalogue.
+    pub settings: IndexMap<String, Map<String, Value>>,
+    /// What the main agent may change.
+    pub access: Option<Access>,
+    /// Turns the guard on.
+    pub guard: Option<Guard>,
+    /// For each surface, the lowest support level that `apply` accepts.
+    pub require: BTreeMap<Surface, Level>,
+    /// Folders that hold an `adapter.yaml`. Their instructions, skills, roles and tools join the rest.
+    pub packs: Vec<String>,
+    /// Named changes to this manifest, merged over it by `--profile`. `null` removes a key.
+    pub profiles: IndexMap<String, Map<String, Value>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum HostList {
+    All(All),
+    Named(Vec<String>),
+}
+
+/// Every host that has a descriptor.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum All {
+    All,
+}
+
+/// How skills are installed.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SkillsAs {
+    /// Copies of the files.
+    Copy,
+    /// A link to the folder, for hosts that follow one.
+    Link,
+}
+
+/// A scalar that is passed on as it was typed.
+#[derive(JsonSchema)]
+#[schemars(inline, extend("type" = ["string", "number", "boolean"]))]
+struct Typed(#[expect(dead_code, reason = "it only describes a schema")] String);
+
+/// An MCP server. In its text, `${NAME}` and `${NAME:-default}` refer to the host's environment,
+/// and `$${` is a literal `${`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerSpec {
+    /// The program to start.
+    pub command: Option<String>,
+    /// Its arguments.
+    #[schemars(with = "Vec<Typed>")]
+    pub args: Vec<String>,
+    /// Variables to give it.
+    #[schemars(with = "IndexMap<String, Typed>")]
+    pub env: IndexMap<String, String>,
+    /// The folder to start it in.
+    pub cwd: Option<String>,
+    /// The address of a remote server.
+    pub url: Option<String>,
+    /// With `url`: `http`, the default, or `sse`.
+    pub transport: Option<Transport>,
+    /// Headers to send to it.
+    #[schemars(with = "IndexMap<String, Typed>")]
+    pub headers: IndexMap<String, String>,
+    /// `false` switches it off on every host.
+    pub enabled: Option<bool>,
+    /// Only these hosts get it.
+    pub hosts: Option<Vec<String>>,
+    /// How long one tool call may take: seconds, or text such as `500ms`, `30s` or `5m`.
+    pub timeout: Option<Timeout>,
+    /// Limits on its tools.
+    pub tools: Tools,
+    /// For each host id, keys that are merged into its entry as they are.
+    pub extra: IndexMap<String, Map<String, Value>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum Timeout {
+    Seconds(f64),
+    Text(String),
+}
+
+impl Timeout {
+    /// Some hosts allow a hook no more than five minutes.
+    pub fn suits_a_hook(&self) -> bool {
+        self.milliseconds().is_some_and(|ms| ms <= 300_000)
+    }
+
+    /// `None` unless it lies between a millisecond and a week.
+    pub fn milliseconds(&self) -> Option<u64> {
+        let seconds = match self {
+            Timeout::Seconds(seconds) => *seconds,
+            Timeout::Text(text) => {
+                text.parse().ok().or(text.parse().ok().map(|it: jiff::SignedDuration| it.as_secs_f64()))?
+            }
+        };
+        (0.001..=604_800.0).contains(&seconds).then(|| (seconds * 1000.0).round() as u64)
+    }
+}
+
+/// Tool names as the server gives them.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tools {
+    /// Only these are offered.
+    pub allow: Option<Vec<String>>,
+    /// These are never offered.
+    pub deny: Vec<String>,
+}
+
+/// A program that gets one JSON object on stdin, and blocks by exiting 2 with the reason on stderr.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["event", "run"]))]
+pub struct Hook {
+    /// When it runs.
+    pub event: Event,
+    /// Only for `shell`, `read` or `write` calls, or for the tool that a host knows by this name.
+    pub tool: OneOrMany<String>,
+    /// The program and its arguments. It starts in the project's root.
+    #[schemars(with = "Vec<Typed>", length(min = 1))]
+    pub run: Vec<String>,
+    /// How long it may take; a minute by default.
+    pub timeout: Option<Timeout>,
+    /// Only these hosts get it.
+    pub hosts: Option<Vec<String>>,
+}
+
+impl Hook {
+    pub fn subject(&self) -> Subject {
+        Noun::Hook.named(format!("{} {}", word(&self.event), self.run.first().map_or("", String::as_str)))
+    }
+}
+
+/// What the guard blocks, beside destructive commands and writes outside the workspace.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    /// Globs of files that no tool may touch. One with no slash matches a name at any depth.
+    pub deny: Vec<String>,
+    /// More folders that may be written. Only the user's manifest can have this.
+    pub allow_roots: Vec<String>,
+}

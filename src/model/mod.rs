@@ -1,0 +1,16 @@
+//! What a setup, an artifact, a subject and a remark are. Nothing here reads the disk.
+
+pub mod artifact;
+pub mod card;
+pub mod manifest;
+pub mod remark;
+pub mod server;
+pub mod setup;
+pub mod skill;
+mod subject;
+mod surface;
+mod tools;
+
+pub use subject::{Noun, Subject};
+pub use surface::{Level, Scope, Surface};
+pub use tools::{Access, Deed, Event, Tool};

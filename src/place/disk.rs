@@ -1,0 +1,163 @@
+//! From keys to real paths. This is the boundary that a cloned project cannot cross.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+
+use anyhow::{Context, Result, ensure};
+use foldhash::HashMap;
+
+use super::Workspace;
+use crate::base::files;
+use crate::base::machine::{is_user_key, slashed, stays_inside};
+use crate::descriptor::Holds;
+use crate::model::artifact::Slot;
+
+/// `real`, if it is one of the project's own files.
+pub fn confine(root: &Path, real: PathBuf) -> Result<PathBuf> {
+    let inside = real.strip_prefix(root).ok().context("it leads outside the project")?;
+    ensure!(inside.iter().all(|part| !part.eq_ignore_ascii_case(".git")), "it leads into .git");
+    Ok(real)
+}
+
+/// Answers by key. Many hosts ask about the same places, and one plan sees one state of the disk.
+#[derive(Default)]
+struct Memo<T>(Mutex<HashMap<String, T>>);
+
+impl<T: Clone> Memo<T> {
+    fn get_or_try(&self, key: &str, find: impl FnOnce() -> Result<T>) -> Result<T> {
+        let answers = || self.0.lock().expect("no holder panics");
+        let known = answers().get(key).cloned();
+        known
+            .map_or_else(|| find().inspect(|found| drop(answers().insert(key.to_owned(), found.clone()))), Ok)
+    }
+}
+
+pub struct Disk<'a> {
+    pub workspace: &'a Workspace,
+    folders: Memo<PathBuf>,
+    aliases: Memo<String>,
+    existing: Memo<bool>,
+    /// The first key under which each real path in the home was met.
+    first_keys: Mutex<HashMap<PathBuf, String>>,
+    declared: OnceLock<BTreeMap<String, Holds>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(workspace: &'a Workspace) -> Disk<'a> {
+        let (folders, aliases, existing) = Default::default();
+        Disk {
+            workspace,
+            folders,
+            aliases,
+            existing,
+            first_keys: Mutex::default(),
+            declared: OnceLock::new(),
+        }
+    }
+
+    /// The real path of `key`, with every link followed.
+    pub fn real(&self, key: &str) -> Result<PathBuf> {
+        let path = self.unfollowed(key)?;
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
+        self.checked(key, files::follow(folder, Path::new(name)))
+    }
+
+    /// The real path of `key`, except that it may itself be a link.
+    pub fn unfollowed(&self, key: &str) -> Result<PathBuf> {
+        let Workspace { machine, root, .. } = self.workspace;
+        ensure!(is_user_key(key) || stays_inside(key), "{key}: it leads outside the project");
+        let Some((folder, name)) =
+            key.rsplit_once('/').filter(|(folder, name)| !folder.is_empty() && *name != "..")
+        else {
+            return Ok(if is_user_key(key) { machine.absolute(Path::new(key)) } else { root.join(key) });
+        };
+        let follow = || match is_user_key(key) {
+            true => files::follow(root, &machine.absolute(Path::new(folder))),
+            false => files::follow(root, Path::new(folder)),
+        };
+        let mut path = self.folders.get_or_try(folder, || self.checked(key, follow()))?;
+        path.push(name);
+        Ok(path)
+    }
+
+    fn checked(&self, key: &str, real: Result<PathBuf>) -> Result<PathBuf> {
+        real.and_then(|real| if is_user_key(key) { Ok(real) } else { confine(&self.workspace.root, real) })
+            .with_context(|| {
+                format!("{} is behind a link that is not followed", self.workspace.machine.show(key))
+            })
+    }
+
+    /// The key of a real path on the same side as `like`: in the project, or outside.
+    pub fn key_of(&self, real: &Path, like: &str) -> String {
+        match real.strip_prefix(&self.workspace.root) {
+            Ok(inside) if !is_user_key(like) => slashed(inside),
+            _ => self.workspace.machine.key(real),
+        }
+    }
+
+    /// One key for all the keys that lead to the same place.
+    pub fn alias(&self, key: &str) -> String {
+        let find = || {
+            let real = self.real(key)?;
+            if is_user_key(key) {
+                let mut first_keys = self.first_keys.lock().expect("no holder panics");
+                return Ok(first_keys.entry(real).or_insert_with(|| key.to_owned()).clone());
+            }
+            let reached = self.key_of(&real, key);
+            Ok(if reached != key && self.declared().contains_key(&reached) {
+                reached
+            } else {
+                key.to_owned()
+            })
+        };
+        self.aliases.get_or_try(key, find).unwrap_or_else(|_| key.to_owned())
+    }
+
+    pub fn exists(&self, key: &str) -> bool {
+        self.existing.get_or_try(key, || Ok(self.unfollowed(key)?.exists())).unwrap_or(false)
+    }
+
+    pub fn read(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        files::read(&self.real(key)?, files::MAX_FILE_BYTES).with_context(|| self.workspace.machine.show(key))
+    }
+
+    /// The keys that exist and match `pattern`, which may have one `*` in its last part.
+    pub fn matching(&self, pattern: &str) -> Vec<String> {
+        let (folder, name) = pattern.rsplit_once('/').unwrap_or(("", pattern));
+        let Some((start, end)) = name.split_once('*') else {
+            return self.exists(pattern).then(|| pattern.to_owned()).into_iter().collect();
+        };
+        let listing = self.real(folder).ok().and_then(|folder| std::fs::read_dir(folder).ok());
+        let names =
+            listing.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        let mut keys: Vec<String> = names
+            .filter(|name| name.starts_with(start) && name.ends_with(end))
+            .map(|name| format!("{folder}/{name}"))
+            .collect();
+        keys.sort();
+        keys
+    }
+
+    /// Every place in a project that some descriptor lets us write.
+    fn declared(&self) -> &BTreeMap<String, Holds> {
+        let Workspace { machine, catalog, .. } = self.workspace;
+        self.declared.get_or_init(|| catalog.hosts().flat_map(|host| host.writable_places(machine)).collect())
+    }
+
+    /// True if a descriptor names this place for this kind of artifact. The home is the user's own.
+    pub fn is_declared(&self, key: &str, slot: &Slot) -> bool {
+        let (key, holds) = match slot {
+            Slot::Files if self.declared().get(key) == Some(&Holds::File) => return true,
+            Slot::Files => (key.rsplit_once('/').map_or("", |(folder, _)| folder), Holds::Files),
+            Slot::Region => (key, Holds::Text),
+            _ => (key, Holds::Document),
+        };
+        is_user_key(key) || self.declared().get(key) == Some(&holds)
+    }
+
+    /// True if `folder` is a declared place or lies on the way to one.
+    pub fn leads_to_declared(&self, folder: &str) -> bool {
+        is_user_key(folder) || self.declared().keys().any(|key| Path::new(key).starts_with(folder))
+    }
+}

@@ -1,0 +1,127 @@
+//! A tool call, read out of a host's payload by its descriptor and by the shape of its input.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::base::machine::Machine;
+use crate::descriptor::Hooks;
+use crate::document::value;
+use crate::model::Deed;
+
+#[derive(Debug)]
+pub struct Call {
+    /// The host's name for the tool.
+    pub tool: Option<String>,
+    pub deed: Option<Deed>,
+    pub command: Option<String>,
+    /// Absolute.
+    pub paths: Vec<PathBuf>,
+    pub cwd: PathBuf,
+    /// The folder that the command starts in, if the call names one.
+    pub workdir: PathBuf,
+    pub raw: Value,
+}
+
+const PATCH_OPENING: &str = "*** Begin Patch";
+
+/// The files that a patch adds, changes, moves or deletes.
+pub fn patched_paths(text: &str) -> Vec<&str> {
+    let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+    let lines = text.lines().filter(|_| text.contains(PATCH_OPENING));
+    lines.filter_map(|line| marks.iter().find_map(|mark| line.trim().strip_prefix(mark))).collect()
+}
+
+fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Value> {
+    let at = |path: &str| {
+        value::get(root, &path.split('.').filter(|key| !key.is_empty()).map(String::from).collect::<Vec<_>>())
+    };
+    paths
+        .iter()
+        .map(String::as_str)
+        .chain((!default.is_empty()).then_some(default))
+        .filter_map(at)
+        .find(|it| !it.is_null() && *it != "")
+}
+
+/// Each text in `input`, with the nearest key above it in lowercase.
+fn texts<'a>(key: &str, input: &'a Value, found: &mut Vec<(String, &'a str)>) {
+    match input {
+        Value::String(text) => found.push((key.to_lowercase(), text)),
+        Value::Array(items) => items.iter().for_each(|item| texts(key, item, found)),
+        other => other.as_object().into_iter().flatten().for_each(|(key, inner)| texts(key, inner, found)),
+    }
+}
+
+impl Call {
+    pub fn read(hooks: &Hooks, raw: Value, machine: &Machine) -> Call {
+        let places = &hooks.payload;
+        let tool = first(&raw, &places.tool, "").and_then(Value::as_str).map(String::from);
+        let input = first(&raw, &places.input, "").unwrap_or(&Value::Null);
+        let parsed = input.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let input = parsed.as_ref().unwrap_or(input);
+        let cwd = machine
+            .absolute(Path::new(first(&raw, &places.cwd, "cwd").and_then(Value::as_str).unwrap_or(".")));
+        let cwd = dunce::canonicalize(&cwd).unwrap_or(cwd);
+        let locate = |path: &str| {
+            if path.starts_with('~') { machine.absolute(Path::new(path)) } else { cwd.join(path) }
+        };
+
+        let mut all = Vec::new();
+        texts("", input, &mut all);
+        let ends = |key: &str, endings: &[&str]| {
+            endings.iter().any(|ending| key.trim_end_matches('s').ends_with(ending))
+        };
+        let named = all.iter().filter(|(key, text)| {
+            !text.is_empty()
+                && ends(key, &["path", "file", "filename", "dir", "directory", "folder", "glob", "include"])
+        });
+        let is_content = |key: &str| {
+            ends(
+                key,
+                &[
+                    "content",
+                    "text",
+                    "new_string",
+                    "newstring",
+                    "new_str",
+                    "new_source",
+                    "patch",
+                    "diff",
+                    "replace",
+                ],
+            )
+        };
+        let named: Vec<&str> = named.map(|(_, text)| *text).collect();
+        let patched: Vec<&str> = all
+            .iter()
+            .filter(|(_, text)| text.trim_start().starts_with(PATCH_OPENING))
+            .flat_map(|(_, text)| patched_paths(text))
+            .collect();
+        let command =
+            first(input, &places.command, "command").filter(|_| patched.is_empty()).and_then(|command| {
+                match command {
+                    Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
+                    other => other.as_str().map(String::from),
+                }
+            });
+
+        let by_name = hooks
+            .tools
+            .iter()
+            .find(|(_, names)| tool.as_ref().is_some_and(|tool| names.contains(tool)))
+            .map(|(deed, _)| *deed);
+        let by_shape = if !named.is_empty() && all.iter().any(|(key, _)| is_content(key)) {
+            Some(Deed::Write)
+        } else {
+            command.as_ref().map(|_| Deed::Shell)
+        };
+        let deed = if patched.is_empty() { by_name.or(by_shape) } else { Some(Deed::Write) };
+        let workdir = all
+            .iter()
+            .find(|(key, text)| !text.is_empty() && ends(key, &["cwd", "dir", "directory", "dir_path"]))
+            .map_or(cwd.clone(), |(_, it)| locate(it));
+        let paths = named.into_iter().chain(patched).map(locate).collect();
+        Call { tool, deed, command: command.filter(|_| deed == Some(Deed::Shell)), paths, cwd, workdir, raw }
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads the hooks that stand in a host's files.
+
+use serde_json::{Value, json};
+
+use super::line::Caller;
+use super::render::{GUARD, command_path};
+use crate::base::{secrets, template};
+use crate::descriptor::Write;
+use crate::descriptor::{Host, Spot};
+use crate::document::value;
+use crate::model::Surface;
+use crate::model::artifact::Slot;
+use crate::place::Workspace;
+use crate::surfaces::finder::Finder;
+use crate::surfaces::item::Item;
+use crate::surfaces::layer::Layer;
+use crate::surfaces::own_program;
+
+pub struct FoundHook {
+    /// The host's own name for it.
+    pub event: String,
+    pub command: String,
+    pub slot: Slot,
+    /// Its place in its list.
+    pub index: usize,
+    /// `null` in a generated extension.
+    pub entry: Value,
+    pub timeout: Value,
+}
+
+impl FoundHook {
+    /// How it calls the guard, if it does.
+    pub fn guard(&self) -> Option<Caller> {
+        own_program::parse_line(&self.command, [GUARD, "check"])
+    }
+}
+
+/// The hooks of a generated extension, which stand in it as one line of JSON.
+fn generated_hooks(text: &str) -> Vec<FoundHook> {
+    let listed = text.find("[{\"event\"").and_then(|at| {
+        serde_json::Deserializer::from_str(&text[at..]).into_iter::<Vec<Value>>().next()?.ok()
+    });
+    let found = |(index, hook): (usize, Value)| {
+        let command = shlex::try_join(hook["argv"].as_array()?.iter().filter_map(Value::as_str)).ok()?;
+        Some(FoundHook {
+            event: hook["event"].as_str()?.to_owned(),
+            command,
+            slot: Slot::Files,
+            index,
+            entry: Value::Null,
+            timeout: Value::Null,
+        })
+    };
+    listed.into_iter().flatten().enumerate().filter_map(found).collect()
+}
+
+impl Finder<'_> {
+    pub fn hooks(&self, host: &Host, spot: &Spot<'_>) -> Vec<FoundHook> {
+        // Another host's file is in that host's shape.
+        let Workspace { catalog, machine, scope, .. } = self.disk.workspace;
+        let writes_it = |other: &&Host| {
+            other.spots(Surface::Hooks, *scope, machine).first().is_some_and(|own| own.key == spot.key)
+        };
+        let is_borrowed = spot.place.write == Write::Never && self.disk.exists(&spot.key);
+        let host = is_borrowed.then(|| catalog.hosts().find(writes_it)).flatten().unwrap_or(host);
+        let Some(hooks) = host.descriptor.hooks.as_deref().filter(|_| self.disk.exists(&spot.key)) else {
+            return Vec::new();
+        };
+        let Some(key) = command_path(&Value::Object(hooks.entry.clone())) else {
+            return generated_hooks(&String::from_utf8_lossy(
+                &self.disk.read(&spot.key).ok().flatten().unwrap_or_default(),
+            ));
+        };
+        let any = |keys: &[String], is_open: fn(&String) -> bool| {
+            keys.iter().map(|key| if is_open(key) { "*".to_owned() } else { key.clone() }).collect::<Vec<_>>()
+        };
+        let commands = any(&key, |key| key.parse::<usize>().is_ok());
+        let event_field = hooks
+            .entry
+            .iter()
+            .find(|(_, source)| source.as_str().and_then(template::expression) == Some("event"));
+        let root = self.document_of(spot);
+        let mut found = Vec::new();
+        for list in value::expand(&root, &any(&hooks.at, |key| !template::is_plain(key))) {
+            for (index, entry) in
+                value::get(&root, &list).and_then(Value::as_array).into_iter().flatten().enumerate()
+            {
+                let event = event_field
+                    .and_then(|(field, _)| entry[field].as_str())
+                    .or(list.last().map(String::as_str))
+                    .unwrap_or_default();
+                for path in value::expand(entry, &commands) {
+                    let command =
+                        value::get(entry, &path).and_then(Value::as_str).unwrap_or_default().to_owned();
+                    let timeout = value::get(entry, &path[..path.len() - 1])
+                        .map_or(Value::Null, |handler| handler["timeout"].clone());
+                    let slot = Slot::Item { list: list.clone(), key: key.clone(), id: command.clone() };
+                    found.push(FoundHook {
+                        event: event.to_owned(),
+                        command,
+                        slot,
+                        index,
+                        entry: entry.clone(),
+                        timeout,
+                    });
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Layer<'_> {
+    pub fn hooks(&self, host: &Host, spot: &Spot<'_>) -> Vec<Item> {
+        let file = self.ledger.disk.unfollowed(&spot.key).ok();
+        let item = |found: FoundHook| {
+            let masked = secrets::mask_line(&found.command);
+            let guard = found.guard().filter(|caller| !caller.not_for.iter().any(|id| id == host.id()));
+            Item {
+                holds_credential: masked.contains(secrets::MASK),
+                guards: guard
+                    .map(|caller| caller.project.map(|project| own_program::spelling::word(&project).into())),
+                facts: json!({"file": file, "event": found.event, "index": found.index, "command": found.command, "timeout": found.timeout}),
+                ..self.item(
+                    host,
+                    Surface::Hooks,
+                    &format!("{}: {masked}", found.event),
+                    &spot.key,
+                    &found.slot,
+                )
+            }
+        };
+        self.finder.hooks(host, spot).into_iter().map(item).collect()
+    }
+}

@@ -1,0 +1,235 @@
+//! Hooks and the guard: an entry for each in a host's file, or one generated extension.
+//!
+//! No entry has a matcher. Hosts disagree on them and one ignores them, so the shim picks the tools.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use minijinja::context;
+use minijinja::value::Serde;
+use serde_json::{Value, json};
+
+use crate::base::machine::slashed;
+use crate::base::words::word;
+use crate::base::{digest, template};
+use crate::descriptor::{Hooks, Spot};
+use crate::model::Subject;
+use crate::model::artifact::{Artifact, Blob, Content, Slot};
+use crate::model::manifest::Hook;
+use crate::model::remark::Weight;
+use crate::model::server::Text;
+use crate::model::setup::Setup;
+use crate::model::{Event, Scope, Surface};
+use crate::place::{Reader, Site};
+use crate::surfaces::own_program::spelling;
+use crate::surfaces::{Rendered, own_program};
+
+pub const GUARD: &str = "guard";
+const GUARD_SECONDS: u64 = 10;
+const DEFAULT_SECONDS: u64 = 60;
+
+/// A hook of the manifest, or the guard.
+#[derive(Clone, Copy)]
+struct Wanted<'a>(Option<&'a Hook>);
+
+impl Wanted<'_> {
+    fn event(self) -> Event {
+        self.0.map_or(Event::PreTool, |hook| hook.event)
+    }
+
+    fn subject(self) -> Subject {
+        self.0.map_or(Subject::GUARD, Hook::subject)
+    }
+
+    fn reaches(self, reader: &Reader<'_>) -> bool {
+        self.is_for(reader)
+            && reader
+                .host
+                .descriptor
+                .hooks
+                .as_ref()
+                .is_some_and(|hooks| hooks.events.contains_key(&self.event()))
+    }
+
+    fn is_for(self, reader: &Reader<'_>) -> bool {
+        self.0
+            .and_then(|hook| hook.hosts.as_ref())
+            .is_none_or(|hosts| hosts.iter().any(|id| id == reader.host.id()))
+    }
+
+    fn seconds(self) -> u64 {
+        self.0.map_or(GUARD_SECONDS, |hook| {
+            hook.timeout
+                .as_ref()
+                .and_then(|it| it.milliseconds())
+                .map_or(DEFAULT_SECONDS, |ms| ms.div_ceil(1000))
+        })
+    }
+
+    fn argv(self, reader: &Reader<'_>, file: &str, all: &[Reader<'_>], site: &Site<'_>) -> Vec<String> {
+        let id = reader.host.id();
+        let words = if self.0.is_some() { ["shim", "hook"] } else { [GUARD, "check"] };
+        let mut argv = vec![
+            own_program::program(reader.host, reader.scope, site.machine),
+            words[0].into(),
+            words[1].into(),
+            "--host".into(),
+            id.into(),
+        ];
+        argv.extend(descriptor_options(reader, site).0);
+        // Hosts that also run this file have their own copy, or are not meant to have one.
+        let also_run = |other: &&Reader<'_>| {
+            other.host.id() != id
+                && other.spots.iter().any(|spot| spot.key == file)
+                && (self.reaches(other) || !self.is_for(other))
+        };
+        let others: Vec<&str> = all.iter().filter(also_run).map(|other| other.host.id()).collect();
+        argv.extend(
+            (!others.is_empty()).then(|| ["--not-for".to_owned(), others.join(",")]).into_iter().flatten(),
+        );
+        if reader.scope != site.scope {
+            argv.extend(["--project".to_owned(), spelling::escape(&site.root.to_string_lossy())]);
+        }
+        if let Some(hook) = self.0 {
+            argv.extend(["--event".to_owned(), word(&hook.event)]);
+            argv.extend(hook.tool.iter().flat_map(|tool| ["--tool".to_owned(), spelling::escape(tool)]));
+            let mut run: Vec<Text> = hook.run.iter().map(|word| Text::parse(word)).collect();
+            // The user's hooks run in every project, whose own files they must not pick up.
+            for word in run.iter_mut().filter(|_| site.scope == Scope::User) {
+                let beside = word
+                    .as_literal()
+                    .filter(|it| it.contains('/'))
+                    .map(|it| crate::base::machine::normalize(&site.root.join(it)));
+                *word = beside
+                    .filter(|path| path.is_file())
+                    .map_or(word.clone(), |path| Text::literal(&path.to_string_lossy()));
+            }
+            argv.extend(["--".to_owned()].into_iter().chain(run.iter().map(spelling::spell)));
+        }
+        argv
+    }
+}
+
+/// The options with which a hook, a process of its own, finds the descriptor that it was written
+/// from; and whether they put a path of this machine into a project's file.
+fn descriptor_options(reader: &Reader<'_>, site: &Site<'_>) -> (Vec<String>, bool) {
+    let folder = reader.host.file.as_deref().and_then(Path::parent).map(|it| site.machine.absolute(it));
+    let Some(folder) = folder.filter(|it| *it != site.machine.config_dir().join("descriptors")) else {
+        return (Vec::new(), false);
+    };
+    let is_committed = reader.scope == Scope::Project;
+    let real = dunce::canonicalize(&folder).unwrap_or(folder.clone());
+    let Some(inside) = real.strip_prefix(site.root).ok().filter(|_| is_committed) else {
+        return (vec!["--descriptors".to_owned(), folder.to_string_lossy().into_owned()], is_committed);
+    };
+    let mut options =
+        vec!["--project-descriptors".to_owned(), spelling::escape(&format!("./{}", slashed(inside)))];
+    let variable = reader.host.descriptor.hooks.as_ref().and_then(|hooks| hooks.project_var.clone());
+    options.extend(variable.into_iter().flat_map(|name| ["--project-var".to_owned(), name]));
+    (options, false)
+}
+
+pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
+    let readers = site.readers(Surface::Hooks, &mut out.remarks);
+    let wanted: Vec<Wanted<'_>> = setup
+        .guard
+        .iter()
+        .map(|_| Wanted(None))
+        .chain(setup.hooks.iter().map(|hook| Wanted(Some(hook))))
+        .collect();
+    for reader in &readers {
+        let id = reader.host.id();
+        let Some((hooks, own)) = reader.host.descriptor.hooks.as_deref().zip(reader.own(site.view)) else {
+            continue;
+        };
+        for missed in wanted.iter().filter(|it| it.is_for(reader) && !it.reaches(reader)) {
+            out.remarks.skip(
+                id,
+                &missed.subject(),
+                format!("no `{}` event is known for the host", word(&missed.event())),
+            );
+        }
+        let calls: Vec<Call<'_>> = (wanted.iter().filter(|it| it.reaches(reader)))
+            .flat_map(|&wanted| {
+                let argv = wanted.argv(reader, &own.key, &readers, site);
+                hooks.events[&wanted.event()].iter().map(move |event| Call {
+                    wanted,
+                    event,
+                    argv: argv.clone(),
+                })
+            })
+            .collect();
+        let artifacts = match &hooks.template {
+            _ if calls.is_empty() => continue,
+            Some(name) => extension(reader, name, &own.key, &calls).map(|artifact| vec![artifact]),
+            None => calls.iter().map(|call| call.entry(hooks, id, own)).collect(),
+        };
+        match artifacts {
+            Ok(artifacts) => {
+                if descriptor_options(reader, site).1 {
+                    let reason = "they name the descriptor's folder by its path on this machine; \
+                                  move it into the project before you commit them";
+                    out.remarks.add(Weight::Note, Some(id), Surface::Hooks, reason);
+                }
+                out.needs_program |= reader.scope == Scope::Project;
+                out.artifacts.extend(artifacts);
+            }
+            Err(error) => out.remarks.skip(id, Surface::Hooks, format!("{error:#}")),
+        }
+    }
+}
+
+/// One thing for a host to call, on one of its own events.
+struct Call<'a> {
+    wanted: Wanted<'a>,
+    event: &'a str,
+    argv: Vec<String>,
+}
+
+/// The path to the command inside an entry of this shape.
+pub fn command_path(shape: &Value) -> Option<Vec<String>> {
+    let under = |(key, inner): (String, &Value)| Some([vec![key], command_path(inner)?].concat());
+    match shape {
+        Value::String(source) => (template::expression(source) == Some("command")).then(Vec::new),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).find_map(under)
+        }
+        other => other.as_object()?.iter().map(|(key, inner)| (key.clone(), inner)).find_map(under),
+    }
+}
+
+impl Call<'_> {
+    fn entry(&self, hooks: &Hooks, host: &str, file: &Spot<'_>) -> Result<Artifact> {
+        let command = shlex::try_join(self.argv.iter().map(String::as_str))?;
+        let id = format!("{}-{}", own_program::PROGRAM, &digest::of_bytes(command.as_bytes())[..8]);
+        let context =
+            context!(command => command.as_str(), event => self.event, id, timeout => self.wanted.seconds());
+        let shape = Value::Object(hooks.entry.clone());
+        let list = template::render_all(&hooks.at, &context)?;
+        Ok(Artifact {
+            format: file.place.format_of(&file.key),
+            slot: Slot::Item {
+                list,
+                key: command_path(&shape).context("its entry has no command")?,
+                id: command,
+            },
+            content: Content::Value(template::fill(&shape, &context)?),
+            beside: file.place.beside.clone(),
+            ..Artifact::new(file.key.clone(), self.wanted.subject(), host)
+        })
+    }
+}
+
+fn extension(reader: &Reader<'_>, template: &str, file: &str, calls: &[Call<'_>]) -> Result<Artifact> {
+    let hooks: Vec<Value> = calls
+        .iter()
+        .map(|call| json!({"event": call.event, "argv": call.argv, "timeout": call.wanted.seconds()}))
+        .collect();
+    let text = template::render(&reader.host.template(template)?, &context!(hooks => Serde(&hooks)))?;
+    Ok(Artifact::file(
+        file.to_owned(),
+        Blob::text(text + "\n", None),
+        Surface::Hooks.into(),
+        reader.host.id(),
+    ))
+}

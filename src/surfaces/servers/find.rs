@@ -1,0 +1,114 @@
+//! Reads the servers that stand in a host's files.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::dialect::Reading;
+use super::listing::listed;
+use super::place::ServerFile;
+use super::shim_line;
+use crate::base::{secrets, template};
+use crate::descriptor::Write;
+use crate::descriptor::{Host, Spot};
+use crate::document::{Format, value};
+use crate::model::Scope;
+use crate::model::Surface;
+use crate::model::artifact::Slot;
+use crate::model::server::{Server, Transport};
+use crate::surfaces::finder::Finder;
+use crate::surfaces::item::Item;
+use crate::surfaces::item::Status;
+use crate::surfaces::layer::Layer;
+
+pub struct FoundServer {
+    pub name: String,
+    pub format: Format,
+    pub slot: Slot,
+    pub entry: Value,
+    /// With a shim read as the server that it stands for.
+    pub reading: Result<Reading, String>,
+    pub as_written: Option<crate::model::server::Server>,
+}
+
+impl Finder<'_> {
+    pub fn servers(&self, host: &Host, scope: Scope, spot: &Spot<'_>) -> Vec<FoundServer> {
+        let Some(servers) = host.descriptor.servers.as_deref().filter(|_| self.disk.exists(&spot.key)) else {
+            return Vec::new();
+        };
+        let file = ServerFile::new(servers, spot);
+        let spots = host.spots(Surface::Servers, scope, &self.disk.workspace.machine);
+        let own =
+            spots.iter().find(|own| own.place.write == Write::Always && spot.place.write == Write::Never);
+        let own = ServerFile::new(servers, own.unwrap_or(spot));
+        let is_listed_off = |name: &str| {
+            let switch = servers
+                .disable
+                .as_ref()
+                .and_then(|it| listed(it, (host, scope, &own), &self.disk.workspace.machine, (name, "")));
+            switch.is_some_and(|it| it.slot.get(&self.document(&it.file, it.format)) == Some(&it.value))
+        };
+        let root = self.document(&file.key, file.format);
+        let found = file.dialect.entries(&root).into_iter().map(|(name, entry)| {
+            let mut reading = file.dialect.read(&name, entry, Transport::Http);
+            let as_written = reading.as_ref().ok().map(|reading| reading.server.clone());
+            if let Ok(Reading { server, .. }) = &mut reading {
+                server.disabled |= is_listed_off(&name);
+                *server = shim_line::unwrap(server).unwrap_or_else(|| std::mem::take(server));
+            }
+            FoundServer {
+                format: file.format,
+                slot: file.dialect.slot(&name),
+                entry: entry.clone(),
+                reading,
+                as_written,
+                name,
+            }
+        });
+        found.collect()
+    }
+}
+
+impl Layer<'_> {
+    pub fn servers(&self, host: &Host, spot: &Spot<'_>) -> Vec<Item> {
+        let item = |found: FoundServer| {
+            let item = self.item(host, Surface::Servers, &found.name, &spot.key, &found.slot);
+            let server = found.reading.ok().map(|reading| reading.server);
+            with_entry(Item { as_written: found.as_written, ..item }, &found.entry, server)
+        };
+        self.finder.servers(host, self.scope, spot).into_iter().map(item).collect()
+    }
+
+    pub fn local_servers(&self, host: &Host, project: &Path) -> Vec<Item> {
+        let read = || {
+            let local = host.descriptor.servers.as_ref()?.local.as_ref()?;
+            let key = host.key(&local.path, Scope::User, &self.ledger.disk.workspace.machine)?;
+            let context = minijinja::context!(project => project.to_str()?);
+            let at: Vec<String> = template::render_all(&local.at, &context).ok()?;
+            let root = self.finder.document(&key, Format::of_path(&key)?);
+            let item = |(name, entry): (&String, &Value)| {
+                with_entry(
+                    Item { scope: "local", ..self.item(host, Surface::Servers, name, &key, &Slot::Files) },
+                    entry,
+                    None,
+                )
+            };
+            Some(value::get(&root, &at)?.as_object()?.iter().map(item).collect())
+        };
+        read().unwrap_or_default()
+    }
+}
+
+fn with_entry(item: Item, entry: &Value, server: Option<Server>) -> Item {
+    Item {
+        status: if server.as_ref().is_some_and(|server| server.disabled) {
+            Status::Disabled
+        } else {
+            Status::Active
+        },
+        entry: Some(secrets::mask_value("", &secrets::mask_replaced(entry, None))),
+        holds_credential: secrets::holds_credential("", entry),
+        server,
+        ..item
+    }
+}

@@ -1,0 +1,166 @@
+//! What one host needs for one server: an entry in its own dialect, or else a shim's.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::dialect::Gap;
+use super::listing::{Listed, listed};
+use super::place::{Placement, ServerFile};
+use crate::descriptor::Listing;
+use crate::model::Scope;
+use crate::model::server::{Server, Text};
+use crate::place::Site;
+use crate::surfaces::own_program;
+
+pub struct Wish<'a> {
+    pub placement: &'a Placement<'a>,
+    /// What its entry must say; the listings say the rest.
+    server: Cow<'a, Server>,
+    pub entry: Value,
+    pub listings: Vec<Listed>,
+    /// Why a shim stands in, if one does.
+    pub shimmed: Option<String>,
+}
+
+impl<'a> Wish<'a> {
+    /// The host's own spelling where that says it all.
+    pub fn new(server: &'a Server, placement: &'a Placement<'a>, site: &Site<'_>) -> Result<Wish<'a>, Gap> {
+        match Wish::native(anchored(server, placement, site.root), placement, site) {
+            Err(gap @ Gap::Name(_)) => Err(gap),
+            // Leaving it out is a surer way to have it off.
+            Err(gap) if server.disabled => Err(gap),
+            Err(gap) => Wish::shimmed(server, placement, site, gap.to_string()).map_err(|_| gap),
+            wish => wish,
+        }
+    }
+
+    pub fn shimmed(
+        server: &Server,
+        placement: &'a Placement<'a>,
+        site: &Site<'_>,
+        why: String,
+    ) -> Result<Wish<'a>, Gap> {
+        let program = own_program::program(placement.host, placement.scope, site.machine);
+        let server = anchored(server, placement, site.root);
+        let has_defaults = placement.servers.secret.as_ref().is_some_and(|it| it.with_default.is_some());
+        let attempt = |passes_variables: bool| {
+            Wish::native(
+                Cow::Owned(super::shim_line::wrap(&server, &program, passes_variables, has_defaults)),
+                placement,
+                site,
+            )
+        };
+        // A host that can neither be asked for a variable nor is known to pass all on may still do so.
+        let wish = match placement.servers.inherits_env {
+            true => attempt(false),
+            false => attempt(true).or_else(|_| attempt(false)),
+        }?;
+        Ok(Wish { shimmed: Some(why), ..wish })
+    }
+
+    fn native(
+        mut server: Cow<'a, Server>,
+        placement: &'a Placement<'a>,
+        site: &Site<'_>,
+    ) -> Result<Wish<'a>, Gap> {
+        let dialect = &placement.own().dialect;
+        let name = server.name.clone();
+        let mut listings = Vec::new();
+        let mut entry = dialect.write(&server);
+        let gaps = dialect.gaps(&server, entry.as_ref());
+        if let Some(gap) = gaps.iter().find(|gap| ![Gap::Switch, Gap::Deny, Gap::Timeout].contains(gap)) {
+            return Err(gap.clone());
+        }
+        if gaps.contains(&Gap::Switch) {
+            listings
+                .push(listing(placement, &placement.servers.disable, site, (&name, "")).ok_or(Gap::Switch)?);
+            server.to_mut().disabled = false;
+        }
+        if gaps.contains(&Gap::Deny) {
+            for tool in std::mem::take(&mut server.to_mut().deny) {
+                listings.push(
+                    listing(placement, &placement.servers.deny_tool, site, (&name, &tool))
+                        .ok_or(Gap::Deny)?,
+                );
+            }
+        }
+        if !listings.is_empty() {
+            entry = dialect.write(&server);
+        }
+        Ok(Wish { placement, entry: entry.unwrap_or_default(), server, listings, shimmed: None })
+    }
+
+    pub fn loses_timeout(&self, entry: &Value) -> bool {
+        self.server.timeout_ms.is_some()
+            && self.placement.own().dialect.gaps(&self.server, Some(entry)).contains(&Gap::Timeout)
+    }
+
+    /// A timeout that does not fit is spoken of, but is no reason to go without the server.
+    pub fn is_met_by(&self, file: &ServerFile<'_>, entry: &Value) -> bool {
+        file.dialect.gaps(&self.server, Some(entry)).iter().all(|gap| *gap == Gap::Timeout)
+    }
+}
+
+pub fn listing(
+    placement: &Placement<'_>,
+    listing: &Option<Listing>,
+    site: &Site<'_>,
+    about: (&str, &str),
+) -> Option<Listed> {
+    listed(listing.as_ref()?, (placement.host, placement.scope, placement.own()), site.machine, about)
+}
+
+/// The one entry that suits most of the hosts that share a file, and whether it suits each.
+pub fn common_entry(wishes: &[Wish<'_>]) -> (Value, Vec<bool>) {
+    if wishes.iter().all(|wish| wish.entry == wishes[0].entry) {
+        return (wishes[0].entry.clone(), vec![true; wishes.len()]);
+    }
+    let joined = |first: &Wish<'_>| {
+        let mut entry = first.entry.as_object().cloned().unwrap_or_default();
+        for (key, value) in wishes.iter().filter_map(|other| other.entry.as_object()).flatten() {
+            entry.entry(key).or_insert_with(|| value.clone());
+        }
+        Value::Object(entry)
+    };
+    let mut best = (Value::Null, Vec::new());
+    let count = |suited: &[bool]| suited.iter().filter(|suited| **suited).count();
+    let mut distinct: Vec<&Wish<'_>> = Vec::new();
+    for wish in wishes {
+        distinct.extend(distinct.iter().all(|known| known.entry != wish.entry).then_some(wish));
+    }
+    let mut tried = Vec::new();
+    for entry in distinct.iter().map(|wish| joined(wish)).chain(distinct.iter().map(|it| it.entry.clone())) {
+        if tried.contains(&entry) {
+            continue;
+        }
+        let suits = |wish: &Wish<'_>| wish.entry == entry || wish.is_met_by(wish.placement.own(), &entry);
+        let suited: Vec<bool> = wishes.iter().map(suits).collect();
+        if count(&suited) > count(&best.1) {
+            best = (entry.clone(), suited);
+        }
+        if count(&best.1) == wishes.len() {
+            break;
+        }
+        tried.push(entry);
+    }
+    best
+}
+
+/// A user's file is read from any folder, so a folder or program beside the manifest gets its
+/// absolute path there. Arguments stay as typed.
+fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, root: &Path) -> Cow<'a, Server> {
+    let mut anchored = Cow::Borrowed(server);
+    let absolute =
+        |path: &str| Text::literal(&crate::base::machine::normalize(&root.join(path)).to_string_lossy());
+    match (server.cwd.as_ref().map(Text::as_literal), server.command.as_literal()) {
+        _ if placement.scope == Scope::Project => {}
+        (Some(Some(cwd)), _) if !crate::base::machine::is_user_key(cwd) => {
+            anchored.to_mut().cwd = Some(absolute(cwd))
+        }
+        (None, Some(path)) if path.starts_with("./") => anchored.to_mut().command = absolute(path),
+        _ => {}
+    }
+    anchored
+}

@@ -1,0 +1,52 @@
+//! MCP servers.
+
+mod credentials;
+pub mod dialect;
+pub mod find;
+mod host_entry;
+mod import;
+mod listing;
+pub mod load;
+pub mod own_server;
+mod place;
+mod render;
+pub mod shim_line;
+
+use anyhow::Result;
+
+use super::importer::Importer;
+use super::item::Item;
+use super::layer::Layer;
+use super::loader::Loader;
+use super::{Handler, Rendered};
+use crate::descriptor::Host;
+use crate::model::Surface;
+use crate::model::manifest::Manifest;
+use crate::model::setup::Setup;
+use crate::place::Site;
+
+pub struct ServersHandler;
+
+impl Handler for ServersHandler {
+    fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
+        for (name, spec) in &manifest.servers {
+            loader.server(name, spec);
+        }
+    }
+
+    fn is_used(&self, setup: &Setup) -> bool {
+        !setup.servers.is_empty()
+    }
+
+    fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
+        own_server::render_with_packs(setup, site, out);
+    }
+
+    fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {
+        layer.in_places(host, Surface::Servers, |spot| layer.servers(host, spot))
+    }
+
+    fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
+        importer.servers(&importer.all_hosts.clone())
+    }
+}

@@ -1,0 +1,91 @@
+//! Settings. A list's items and a map's keys are owned one by one, so the user's own stay.
+
+use serde_json::{Map, Value};
+
+use crate::descriptor::Host;
+use crate::document::value;
+use crate::model::Noun;
+use crate::model::artifact::{Artifact, Content, Slot};
+use crate::model::setup::Setup;
+use crate::model::{Level, Surface};
+use crate::place::Site;
+use crate::surfaces::Rendered;
+
+/// The artifacts that make up one setting.
+pub fn parts(path: &[String], setting: &Value) -> Vec<(Slot, Value)> {
+    let leaves = value::leaves(setting)
+        .into_iter()
+        .map(|(pointer, leaf)| ([path, &value::path(&pointer)].concat(), leaf));
+    let split = |(keys, leaf): (Vec<String>, &Value)| match leaf
+        .as_array()
+        .filter(|items| items.iter().all(Value::is_string))
+    {
+        Some(items) => {
+            let slot = |item: &Value| Slot::Item {
+                list: keys.clone(),
+                key: Vec::new(),
+                id: item.as_str().unwrap_or_default().to_owned(),
+            };
+            items.iter().map(|item| (slot(item), item.clone())).collect()
+        }
+        None => vec![(Slot::Entry(keys), leaf.clone())],
+    };
+    leaves.flat_map(split).collect()
+}
+
+/// The settings with which a host enforces the main agent's access, if it has any.
+fn access_settings<'a>(setup: &Setup, host: &'a Host, site: &Site<'a>) -> Option<&'a Map<String, Value>> {
+    let settings = host.descriptor.settings.as_deref()?.access.get(&setup.access?)?;
+    site.reader(host, Surface::Settings).is_ok().then_some(settings)
+}
+
+/// What the instructions must ask of the model, because some host does not enforce the main agent's access.
+pub fn unenforced_access(setup: &Setup, site: &Site<'_>) -> Option<&'static str> {
+    let access = setup.access?;
+    site.hosts.iter().any(|host| access_settings(setup, host, site).is_none()).then(|| access.instruction())
+}
+
+pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
+    for &host in &site.hosts {
+        let id = host.id();
+        let catalogue = host.descriptor.settings.as_deref();
+        let for_access = access_settings(setup, host, site);
+        if setup.access.is_some() && for_access.is_none() {
+            let reason =
+                "no setting of the host enforces it here, so the instructions ask the model to keep it";
+            out.remarks.degraded(id, Level::InstructionBacked, "the main agent's access", reason);
+        }
+        let own = setup
+            .settings
+            .iter()
+            .filter(|setting| setting.host == id)
+            .map(|setting| (&setting.key, &setting.value));
+        let wanted: Vec<(&String, &Value)> = own.chain(for_access.into_iter().flatten()).collect();
+        if wanted.is_empty() {
+            continue;
+        }
+        let readers = site.with(vec![host]).readers(Surface::Settings, &mut out.remarks);
+        let Some((catalogue, reader)) = catalogue.zip(readers.first()) else { continue };
+        let Some(file) = reader.own(site.view) else { continue };
+        for (key, setting) in wanted {
+            let subject = Noun::Setting.named(key);
+            if !catalogue.heeds(key, reader.scope) {
+                out.remarks.skip(
+                    id,
+                    &subject,
+                    "the host takes it only from the user's file; use --scope user",
+                );
+                continue;
+            }
+            out.artifacts.extend(parts(&catalogue.path(key), setting).into_iter().map(|(slot, part)| {
+                Artifact {
+                    format: file.place.format_of(&file.key),
+                    slot,
+                    content: Content::Value(part),
+                    beside: file.place.beside.clone(),
+                    ..Artifact::new(file.key.clone(), subject.clone(), id)
+                }
+            }));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Agent skills.
+
+mod archive;
+mod find;
+mod import;
+pub mod load;
+pub mod render;
+
+use anyhow::Result;
+
+use super::importer::Importer;
+use super::item::Item;
+use super::layer::Layer;
+use super::loader::Loader;
+use super::{Handler, Rendered};
+use crate::descriptor::Host;
+use crate::model::Surface;
+use crate::model::manifest::Manifest;
+use crate::model::setup::Setup;
+use crate::place::Site;
+
+pub struct SkillsHandler;
+
+impl Handler for SkillsHandler {
+    fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
+        loader.setup.skills_as = manifest.skills_as;
+        loader.each_match("skills", &manifest.skills, Loader::skill);
+    }
+
+    fn is_used(&self, setup: &Setup) -> bool {
+        !setup.skills.is_empty()
+    }
+
+    fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
+        render::render(setup, site, out);
+    }
+
+    fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {
+        layer.in_places(host, Surface::Skills, |spot| layer.skills(host, spot))
+    }
+
+    fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
+        let commands = importer.card_groups(Surface::Commands, &importer.all_hosts.clone())?;
+        importer.skills(commands.iter().map(|group| &group.source))
+    }
+}

@@ -1,0 +1,119 @@
+//! Loads the user's descriptors over the built-in ones, and validates each by what it would render.
+
+mod check;
+mod check_blocks;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::base::diagnostics::{Fault, YamlFile, suggest};
+use crate::base::machine::Machine;
+use crate::base::{files, schema};
+use crate::descriptor::{Broken, Catalog, Descriptor, Host, Origin};
+use crate::document::value;
+
+impl Catalog {
+    /// Adds the user's folder and then `folders`. A project is never searched.
+    pub fn load(machine: &Machine, folders: &[PathBuf]) -> Result<Catalog> {
+        let own = machine.config_dir().join("descriptors");
+        let mut pending = Vec::new();
+        for folder in own.exists().then_some(&own).into_iter().chain(folders) {
+            let listing =
+                std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+            let mut paths: Vec<PathBuf> = listing.filter_map(|entry| Some(entry.ok()?.path())).collect();
+            paths.retain(|path| {
+                let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+                !hidden && path.extension().is_some_and(|it| it == "yaml" || it == "yml")
+            });
+            paths.sort();
+            pending.extend(
+                paths.into_iter().map(|path| (YamlFile::read(&path, &path.display().to_string()), path)),
+            );
+        }
+        let mut catalog = Catalog::built_in();
+        while !pending.is_empty() {
+            // A file waits for the files that define or override the host that it extends.
+            let ids: Vec<String> = pending.iter().map(|(source, path)| claimed_id(source, path)).collect();
+            let is_ready = |index: &usize| {
+                let extends =
+                    pending[*index].0.as_ref().map_or(Value::Null, |source| value_at(source, "extends"));
+                let is_pending = |parent: &str| parent != ids[*index] && ids.iter().any(|id| id == parent);
+                !value::parents(&extends).into_iter().any(|(parent, _)| is_pending(parent))
+            };
+            let index = (0..pending.len()).find(is_ready).unwrap_or(0);
+            let (source, file) = pending.remove(index);
+            let id = ids[index].clone();
+            match source.and_then(|source| catalog.build(&source, &file)) {
+                Ok(_) if catalog.is_broken(&id) => {}
+                Ok(host) => catalog.insert(id, host),
+                Err(error) => catalog.turn_off(Broken { id, file, error }),
+            }
+        }
+        Ok(catalog)
+    }
+
+    /// Merges a user's descriptor over what it overrides or extends, and validates the result.
+    pub fn build(&self, source: &YamlFile, file: &Path) -> Result<Host> {
+        let id = text_at(source, "id").unwrap_or_default();
+        let json_of = |id: &str| self.get(id).map(|host| host.json.as_ref());
+        let is_reread =
+            self.get(&id).and_then(|host| host.file.as_deref()).is_some_and(|it| same_file(it, file));
+        let mut faults = Vec::new();
+        let base = json_of(&id).filter(|_| !is_reread).or(Catalog::built_in_json(&id));
+        let mut merged = base.map_or(Ok(Value::Null), serde_json::from_str)?;
+        for (parent, block) in
+            value::parents(&value_at(source, "extends")).into_iter().filter(|it| it.0 != id)
+        {
+            let path: Vec<&str> = ["extends"].into_iter().chain(block).collect();
+            let found: Option<Value> = json_of(parent).map(serde_json::from_str).transpose()?;
+            match (found, block) {
+                (Some(found), Some(block)) if found.get(block).is_none() => {
+                    let fault = Fault::new(&path, format!("`{parent}` has no `{block}`"));
+                    faults.push(fault.hint(format!("`adapters show {parent}` prints what it has")));
+                }
+                (Some(found), _) => value::inherit(&mut merged, found, block),
+                (None, _) => {
+                    let fault = Fault::new(&path, format!("there is no working host `{parent}` to extend"));
+                    faults.push(fault.hint(suggest(parent, self.ids())));
+                }
+            }
+        }
+        value::merge(&mut merged, &source.root.value());
+        let json = merged.to_string().into();
+        let (descriptor, schema_faults) = schema::read::<Descriptor>(merged);
+        let origin = if Catalog::built_in_json(&id).is_some() { Origin::Overridden } else { Origin::User };
+        let host = Host { descriptor, origin, file: Some(file.to_owned()), json };
+        // What is missing because its key was mistyped is not a second fault.
+        let follows =
+            |fault: &Fault| fault.at_key && schema_faults.iter().any(|it| it.path.starts_with(&fault.path));
+        faults.extend(check::faults(&host).into_iter().filter(|fault| !follows(fault)));
+        faults.extend(schema_faults);
+        source.refuse(faults)?;
+        Ok(host)
+    }
+}
+
+fn same_file(one: &Path, other: &Path) -> bool {
+    dunce::canonicalize(one).ok() == dunce::canonicalize(other).ok()
+}
+
+fn value_at(source: &YamlFile, key: &str) -> Value {
+    source.root.members.iter().find(|member| member.key == key).map_or(Value::Null, |it| it.node.value())
+}
+
+fn text_at(source: &YamlFile, key: &str) -> Option<String> {
+    value_at(source, key).as_str().map(String::from)
+}
+
+/// The host that a file is about, even if the file does not parse.
+fn claimed_id(source: &Result<YamlFile>, path: &Path) -> String {
+    let by_line = || {
+        let text = files::read_text(path, "").ok()?;
+        let rest = text.lines().find_map(|line| line.strip_prefix("id:"))?;
+        Some(rest.split_whitespace().next()?.trim_matches(['"', '\'']).to_owned())
+    };
+    let id = source.as_ref().map_or_else(|_| by_line(), |source| text_at(source, "id"));
+    id.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+}

@@ -1,0 +1,134 @@
+//! What each host has configured, ours or not, and which definition wins.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Request;
+use super::loaded::Loaded;
+use crate::base::machine::slashed;
+use crate::descriptor::Search;
+use crate::model::remark::Remarks;
+use crate::model::{Scope, Surface};
+use crate::place::{Workspace, upwards};
+use crate::surfaces::finder::Finder;
+use crate::surfaces::item::{Item, Status};
+use crate::surfaces::layer::Layer;
+
+/// What the `hosts`, or all hosts, see when they start in `start`. The home is read only `with_home`.
+pub fn inventory(
+    workspace: &Workspace,
+    hosts: &[String],
+    start: &Path,
+    with_home: bool,
+) -> Result<(Vec<Item>, Remarks)> {
+    inventory_of(&Surface::ALL, workspace, hosts, start, with_home)
+}
+
+/// The same, for some surfaces alone.
+pub fn inventory_of(
+    surfaces: &[Surface],
+    workspace: &Workspace,
+    hosts: &[String],
+    start: &Path,
+    with_home: bool,
+) -> Result<(Vec<Item>, Remarks)> {
+    let machine = crate::base::machine::Machine::clone(&workspace.machine).at(start);
+    let repository = upwards(&machine);
+    let is_repository = repository.last().is_some_and(|top| top.join(".git").exists());
+    let inside = |folder: &Path| {
+        if is_repository { repository.contains(&folder) } else { folder.starts_with(&workspace.root) }
+    };
+    let wanted = |folder: &&Path| {
+        workspace.scope == Scope::Project
+            && (inside(folder) || with_home)
+            && !machine.home.starts_with(folder)
+    };
+    let folders: Vec<&Path> = start.ancestors().filter(wanted).collect();
+    let mut spaces: Vec<Workspace> =
+        folders.iter().map(|folder| Workspace { root: folder.into(), ..workspace.clone() }).collect();
+    if with_home || workspace.scope == Scope::User {
+        spaces.push(Workspace { scope: Scope::User, root: machine.config_dir(), ..workspace.clone() });
+    }
+    let ledgers = spaces.iter().map(|space| space.ledger(false)).collect::<Result<Vec<_>>>()?;
+    let top = folders.iter().rev().find(|folder| inside(folder));
+    let layers: Vec<Layer<'_>> = (ledgers.iter().zip(&spaces))
+        .map(|(ledger, Workspace { root, scope, .. })| {
+            let is_start = *scope == Scope::User || root == start;
+            let ways = [
+                (Search::Cwd, is_start),
+                (Search::Root, top == Some(&root.as_path())),
+                (Search::Repository, inside(root)),
+            ];
+            let reached_by =
+                ways.into_iter().filter(|(_, reaches)| *reaches || *scope == Scope::User).map(|(way, _)| way);
+            let prefix = pathdiff::diff_paths(root, &workspace.root)
+                .filter(|it| *scope == Scope::Project && it != Path::new(""));
+            Layer {
+                ledger,
+                finder: Finder::new(&ledger.disk),
+                scope: *scope,
+                prefix: prefix.map(|prefix| slashed(&prefix) + "/").unwrap_or_default(),
+                reached_by: reached_by.chain([Search::Ancestors]).collect(),
+                is_start,
+            }
+        })
+        .collect();
+
+    let named = workspace.named(hosts)?;
+    let mut items = Vec::new();
+    for host in workspace.catalog.hosts().filter(|host| named.is_empty() || named.contains(host.id())) {
+        for (surface, handler) in
+            crate::surfaces::all().filter(|(it, _)| surfaces.contains(it) && host.maps(*it))
+        {
+            let home =
+                layers.last().filter(|layer| layer.scope == Scope::User && surface == Surface::Servers);
+            let mut found = home.map(|home| home.local_servers(host, &workspace.root)).unwrap_or_default();
+            found.extend(layers.iter().flat_map(|layer| handler.find(layer, host)));
+            settle(&mut found);
+            if host.awaits_a_step(surface) {
+                found
+                    .iter_mut()
+                    .filter(|item| item.status == Status::Active)
+                    .for_each(|item| item.status = Status::Manual);
+            }
+            items.extend(found);
+        }
+    }
+    let mut remarks = Remarks::default();
+    layers.into_iter().for_each(|layer| remarks.extend(layer.finder.remarks.into_inner()));
+    Ok((items, remarks))
+}
+
+/// The items of the hosts that are detected or chosen. What none of them reads stays, under one host.
+pub fn in_use(workspace: &Workspace, mut items: Vec<Item>) -> Vec<Item> {
+    // A broken manifest is no reason to withhold the inventory.
+    let loaded = Loaded::new(workspace, &Request::default()).or_else(|_| Loaded::without_manifest(workspace));
+    let mut hosts = loaded.map(|it| workspace.chosen(&it.setup, &it.ledger)).unwrap_or_default();
+    hosts.extend(workspace.detected().map(|host| host.id().to_owned()));
+    let thing = |item: &Item| (item.surface, item.file.clone(), item.name.clone());
+    let mut nearest = HashMap::new();
+    for item in &items {
+        let claim = (!hosts.contains(&item.host), item.distance, item.host.clone());
+        let best = nearest.entry(thing(item)).or_insert_with(|| claim.clone());
+        *best = claim.min(best.clone());
+    }
+    items.retain(|item| hosts.contains(&item.host) || nearest[&thing(item)].2 == item.host);
+    items
+}
+
+/// The first definition of each name wins.
+fn settle(items: &mut [Item]) {
+    let mut taken = HashSet::new();
+    for item in items.iter_mut().filter(|item| matches!(item.status, Status::Active | Status::Disabled)) {
+        // Hooks add up, and so do settings that are lists or maps.
+        let adds_up = item.surface == Surface::Hooks
+            || item.surface == Surface::Settings
+                && item.entry.as_ref().is_some_and(|it| it.is_array() || it.is_object());
+        item.wins = taken.insert(item.name.clone()) || adds_up;
+        if !item.wins {
+            item.status = Status::Shadowed;
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! From `adapters.yaml` and the files that it names to one host-neutral [`Setup`].
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use super::literals;
+use super::packs::{self, Pack};
+use crate::base::diagnostics::{Fault, Problems, YamlFile, suggest};
+use crate::base::schema;
+use crate::descriptor::Catalog;
+use crate::document::{Node, value};
+use crate::model::manifest::{Guard, HostList, Manifest};
+use crate::model::setup::Setup;
+use crate::place::sources::Sources;
+use crate::surfaces;
+use crate::surfaces::loader::Loader;
+
+/// A parsed manifest, before a profile is chosen.
+pub struct ManifestFile {
+    pub source: YamlFile,
+    value: Value,
+    /// A pack that is about to be deployed. It counts in place of what its folder holds now.
+    pub staged: Option<Pack>,
+}
+
+impl ManifestFile {
+    pub fn read(path: &Path, name: &str) -> Result<ManifestFile> {
+        Ok(ManifestFile::new(YamlFile::read(path, name)?))
+    }
+
+    pub fn new(mut source: YamlFile) -> ManifestFile {
+        keep_as_typed(&mut source.root, &source.text, &mut Vec::new());
+        let mut value = source.root.value();
+        // A key with nothing under it, as when its lines are commented out, is not there.
+        match &mut value {
+            Value::Object(map) => {
+                // But a bare `guard:` asks for the guard, and must not turn it off.
+                map.get_mut("guard")
+                    .filter(|guard| guard.is_null())
+                    .into_iter()
+                    .for_each(|guard| *guard = Map::new().into());
+                map.retain(|_, value| !value.is_null());
+            }
+            Value::Null => value = Value::Object(Map::new()),
+            _ => {}
+        }
+        ManifestFile { source, value, staged: None }
+    }
+
+    pub fn profiles(&self) -> Vec<&str> {
+        self.value["profiles"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect()
+    }
+
+    /// The guard's policy alone, for a check that must be quick.
+    pub fn guard(&self) -> Result<Guard> {
+        if well_typed(&self.value).is_none() {
+            let (_, faults) = schema::read::<Manifest>(self.value.clone());
+            self.source.refuse(faults)?;
+        }
+        Ok(serde::Deserialize::deserialize(self.value.get("guard").unwrap_or(&Value::Object(Map::new())))?)
+    }
+
+    /// Reads every source, and reports all faults at once.
+    pub fn setup(&self, profile: Option<&str>, catalog: &Catalog, sources: &Sources<'_>) -> Result<Setup> {
+        let mut merged = self.value.clone();
+        let changes = profile.map(|name| &self.value["profiles"][name]);
+        match profile.zip(changes) {
+            Some((name, Value::Null)) => {
+                anyhow::bail!("there is no profile `{name}`; {}", suggest(name, self.profiles()))
+            }
+            Some((_, changes)) => value::merge(&mut merged, changes),
+            None => {}
+        }
+        // Compiling the schema takes longer than a whole `apply`, so it only explains failures.
+        let (manifest, mut faults) = match well_typed(&merged) {
+            Some(manifest) => (manifest, Vec::new()),
+            None => schema::read::<Manifest>(merged),
+        };
+        let mut loader =
+            Loader { catalog, sources, faults: Vec::new(), problems: Vec::new(), setup: Setup::default() };
+        if let Some(HostList::Named(hosts)) = &manifest.hosts {
+            loader.check_hosts(&["hosts"], hosts);
+        }
+        loader.setup.hosts = manifest.hosts.clone();
+        loader.setup.require = manifest.require.clone();
+        for (_, handler) in surfaces::all() {
+            handler.load(&manifest, &mut loader);
+        }
+        packs::load(&manifest.packs, self.staged.as_ref(), &mut loader);
+        loader.setup.remarks.extend(literals::notes(&loader.setup));
+        let follows =
+            |fault: &Fault| fault.at_key && faults.iter().any(|it| it.path.starts_with(&fault.path));
+        loader.faults.retain(|fault| !follows(fault));
+        faults.extend(loader.faults);
+        let in_profile = |fault: Fault| match profile.zip(changes) {
+            Some((name, changes)) if value::get(changes, &fault.path).is_some() => {
+                fault.under(&["profiles", name])
+            }
+            _ => fault,
+        };
+        let own = self.source.refuse(faults.into_iter().map(in_profile).collect()).err();
+        let mut problems = Vec::new();
+        for error in own.into_iter().chain(loader.problems) {
+            problems.extend(error.downcast::<Problems>()?.0);
+        }
+        if problems.is_empty() { Ok(loader.setup) } else { Err(Problems(problems).into()) }
+    }
+}
+
+/// The manifest, if its types are right. Serde would also take a list for a map, which is not.
+fn well_typed(merged: &Value) -> Option<Manifest> {
+    let servers = merged["servers"].as_object().into_iter().flat_map(Map::values);
+    let maps = servers.flat_map(|server| [server, &server["tools"]]).chain([merged, &merged["guard"]]);
+    let is_whole =
+        |hook: &Value| hook["event"].is_string() && hook["run"].as_array().is_some_and(|run| !run.is_empty());
+    let hooks_are_whole = merged["hooks"].as_array().into_iter().flatten().all(is_whole);
+    (hooks_are_whole && maps.into_iter().all(|it| !it.is_array()))
+        .then(|| serde::Deserialize::deserialize(merged).ok())?
+}
+
+/// Makes `8080`, `1.10` and `true` the text that was typed, where a server takes text.
+fn keep_as_typed(node: &mut Node, text: &str, path: &mut Vec<String>) {
+    let local = if path.first().is_some_and(|key| key == "profiles") {
+        path.get(2..).unwrap_or(&[])
+    } else {
+        &path[..]
+    };
+    match local {
+        [servers, _, field, ..]
+            if servers == "servers" && ["args", "env", "headers"].contains(&field.as_str()) =>
+        {
+            return node.scalars_as_typed(text);
+        }
+        [hooks, _, field, ..] if hooks == "hooks" && field == "run" => return node.scalars_as_typed(text),
+        [first, ..] if first != "servers" && first != "hooks" => return,
+        _ => {}
+    }
+    for member in &mut node.members {
+        let is_merge = member.is_merge();
+        path.extend((!is_merge).then(|| member.key.clone()));
+        keep_as_typed(&mut member.node, text, path);
+        path.truncate(path.len() - usize::from(!is_merge));
+    }
+}

@@ -1,0 +1,74 @@
+//! From a [`Setup`] and its hosts to artifacts and remarks. The disk is seen only through the site's view.
+
+use rayon::prelude::*;
+
+use super::manual_steps;
+use crate::base::words::word;
+use crate::descriptor::Host;
+use crate::model::Surface;
+use crate::model::remark::Weight;
+use crate::model::setup::Setup;
+use crate::place::Site;
+use crate::surfaces::{self, Rendered};
+
+struct Gatherer<'a> {
+    setup: &'a Setup,
+    site: &'a Site<'a>,
+    out: Rendered,
+    /// Files that do nothing until the user has taken a step in the host.
+    waiting: Vec<(&'a Host, Surface, String)>,
+}
+
+impl Gatherer<'_> {
+    /// Takes in one surface, and holds each host to the level that is required.
+    fn add(&mut self, surface: Surface, mut part: Rendered) {
+        let conditional: Vec<&Host> =
+            self.site.hosts.iter().copied().filter(|host| host.awaits_a_step(surface)).collect();
+        for artifact in &mut part.artifacts {
+            let waiting: Vec<&Host> =
+                conditional.iter().filter(|host| artifact.hosts.contains(host.id())).copied().collect();
+            artifact.manual = waiting.len() == artifact.hosts.len();
+            self.waiting.extend(waiting.into_iter().map(|host| (host, surface, artifact.file.clone())));
+        }
+        for remark in &part.remarks.0 {
+            let Some((level, required)) =
+                remark.level.zip(self.setup.require.get(&surface)).filter(|(is, required)| is < *required)
+            else {
+                continue;
+            };
+            let reason = format!(
+                "it is {}, and the manifest requires {}: {}",
+                word(&level),
+                word(required),
+                remark.reason
+            );
+            remark.hosts.iter().for_each(|host| {
+                self.out.shortfalls.add(Weight::Conflict, Some(host), &remark.subject, &reason)
+            });
+        }
+        self.out.extend(part);
+    }
+}
+
+pub fn render(setup: &Setup, site: &Site<'_>) -> Rendered {
+    let render_one = |(surface, handler): (Surface, &dyn surfaces::Handler)| {
+        let mut part = Rendered::default();
+        if handler.is_used(setup) {
+            handler.render(setup, site, &mut part);
+        }
+        (surface, part)
+    };
+    let parts: Vec<(Surface, Rendered)> =
+        surfaces::all().collect::<Vec<_>>().into_par_iter().map(render_one).collect();
+    let out = Rendered { remarks: setup.remarks.clone(), ..Rendered::default() };
+    let mut gatherer = Gatherer { setup, site, out, waiting: Vec::new() };
+    for (surface, part) in parts {
+        gatherer.add(surface, part);
+    }
+    let Gatherer { mut out, waiting, .. } = gatherer;
+    manual_steps::render(&waiting, site, &mut out);
+    if out.needs_program {
+        out.remarks.note("", "some entries call `adapters`, so teammates need it on their PATH");
+    }
+    out
+}

@@ -1,0 +1,178 @@
+//! The commands that lead from a workspace's manifest to hosts' files, and back.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::Request;
+use super::manifest::ManifestFile;
+use super::render::render;
+use crate::base::machine::slashed;
+use crate::model::artifact::{Artifact, Blob};
+use crate::model::manifest::HostList;
+use crate::model::remark::{Remarks, Weight};
+use crate::place::{Empty, View, Workspace};
+use crate::reconcile::{self, Ledger, Plan, Selection, State, lock};
+use crate::surfaces::Rendered;
+
+/// A file as a host would get it, were nothing else in it.
+#[derive(Clone, Debug, Serialize)]
+pub struct NativeFile {
+    pub path: String,
+    /// `None` for a link, and for a file that is not text.
+    pub content: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+impl Workspace {
+    /// What `apply` would do, with diffs. It writes nothing, except to finish a recovery.
+    pub fn plan(&self, request: &Request) -> Result<Plan> {
+        let mut remarks = Remarks::default();
+        if State::is_interrupted(&self.machine) {
+            State::lock(&self.machine, &self.root, &mut remarks)?;
+        }
+        let plan = self.plan_apply(request, true)?;
+        Ok(plan.after(remarks))
+    }
+
+    pub fn apply(&self, request: &Request) -> Result<Plan> {
+        self.write("apply", || self.plan_apply(request, false))
+    }
+
+    /// Takes out all that we own, by the lock alone.
+    pub fn remove(&self, request: &Request) -> Result<Plan> {
+        self.write("remove", || {
+            let has_claims = Ledger::shared_path(&self.machine).exists();
+            let ledger = self.ledger(has_claims)?;
+            let everyone = || self.catalog.ids().map(String::from).chain(ledger.lock.owners()).collect();
+            let hosts = if request.hosts.is_empty() { everyone() } else { self.named(&request.hosts)? };
+            let mut lock = ledger.lock.clone();
+            lock.hosts.retain(|host| !request.hosts.is_empty() && !hosts.contains(host));
+            lock.profile.take_if(|_| lock.hosts.is_empty());
+            Plan::make(
+                &ledger,
+                lock,
+                &[],
+                &Selection {
+                    hosts: hosts.into_iter().collect(),
+                    force: request.force,
+                    ..Selection::default()
+                },
+            )
+        })
+    }
+
+    /// Reverts the last write. `None` if there is none.
+    pub fn undo(&self, remarks: &mut Remarks) -> Result<Option<reconcile::Write>> {
+        reconcile::undo(&self.machine, &self.root, remarks)
+    }
+
+    pub(crate) fn write(&self, command: &str, plan: impl FnMut() -> Result<Plan>) -> Result<Plan> {
+        self.check_root()?;
+        let mut remarks = Remarks::default();
+        let state = State::lock(&self.machine, &self.root, &mut remarks)?;
+        Ok(state.carry_out(command, plan)?.after(remarks))
+    }
+
+    pub(crate) fn plan_apply(&self, request: &Request, diffs: bool) -> Result<Plan> {
+        self.named(&request.hosts)?;
+        self.plan_manifest(&self.manifest()?, request, diffs)
+    }
+
+    /// The plan for a manifest that need not be on disk yet.
+    pub(crate) fn plan_manifest(
+        &self,
+        manifest: &ManifestFile,
+        request: &Request,
+        diffs: bool,
+    ) -> Result<Plan> {
+        let named = self.named(&request.hosts)?;
+        let ledger = self.ledger(request.fallback_user)?;
+        let (setup, profile) = self.setup_of(manifest, request, &ledger)?;
+        let mut lock = lock::Lock { profile, ..ledger.lock.clone() };
+        let is_known = |id: &String| self.catalog.ids().any(|known| known == id);
+        let mut remarks = Remarks::default();
+        let selected = if named.is_empty() {
+            let chosen = self.chosen(&setup, &ledger);
+            let advice = "name some under `hosts:`; `adapters list` shows them";
+            ensure!(
+                setup.hosts.is_some() || !chosen.is_empty() || setup.is_empty(),
+                "no host was detected; {advice}"
+            );
+            if chosen.is_empty() && !setup.is_empty() {
+                remarks.add(Weight::Skip, None, "everything", format!("no host is chosen; {advice}"));
+            }
+            for id in chosen.iter().filter(|id| !is_known(id)) {
+                remarks.add(
+                    Weight::Error,
+                    None,
+                    id,
+                    "it has no working descriptor here, so its files are left alone",
+                );
+            }
+            lock.hosts.retain(|id| !is_known(id));
+            lock.hosts.extend(chosen.into_iter().filter(is_known));
+            self.catalog.ids().map(String::from).collect()
+        } else {
+            if let Some(HostList::Named(listed)) = &setup.hosts {
+                for id in named.iter().filter(|id| !listed.contains(id)) {
+                    remarks.note(
+                        id,
+                        "add it to `hosts:`, or the next `apply` without --host takes its files out",
+                    );
+                }
+            }
+            lock.hosts.extend(named.iter().cloned());
+            named
+        };
+        let Rendered { artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } =
+            render(&setup, &self.site(&lock.hosts, &ledger, request.fallback_user));
+        shortfalls.keep_to(&selected);
+        if !shortfalls.0.is_empty() {
+            shortfalls.note("", "nothing is written while a required level is not met");
+            return Ok(Plan::default().after(shortfalls));
+        }
+        spoken.keep_to(&selected);
+        remarks.extend(spoken);
+        let selection = Selection {
+            hosts: selected.into_iter().collect(),
+            chosen: lock.hosts.clone(),
+            frozen,
+            force: request.force,
+            diffs,
+        };
+        let plan = Plan::make(&ledger, lock, &artifacts, &selection)?;
+        Ok(plan.after(remarks))
+    }
+
+    /// The native files of one host, as if it were the only one and its files were empty.
+    pub fn render(&self, host: &str, request: &Request) -> Result<(Vec<NativeFile>, Remarks)> {
+        let hosts = self.named(&[host.to_owned()])?;
+        let ledger = self.ledger(false)?;
+        let (setup, _) = self.setup(request, &ledger)?;
+        let view: &dyn View =
+            if self.machine.os == crate::base::machine::Os::CURRENT { &ledger } else { &Empty };
+        let rendered = render(&setup, &self.site(&hosts, view, request.fallback_user));
+        let mut by_file: BTreeMap<&str, Vec<&Artifact>> = BTreeMap::new();
+        rendered
+            .artifacts
+            .iter()
+            .for_each(|artifact| by_file.entry(&artifact.file).or_default().push(artifact));
+        let mut files = Vec::new();
+        for (key, artifacts) in by_file {
+            for (name, blob) in reconcile::alone(&artifacts)? {
+                let link = if let Blob::Link(target) = &blob { Some(slashed(target)) } else { None };
+                let content = String::from_utf8(blob.bytes().to_vec()).ok().filter(|_| link.is_none());
+                let path = if name.is_empty() {
+                    self.machine.show(key)
+                } else {
+                    format!("{}/{name}", self.machine.show(key))
+                };
+                files.push(NativeFile { path, content, link });
+            }
+        }
+        Ok((files, rendered.remarks))
+    }
+}

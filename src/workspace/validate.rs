@@ -1,0 +1,120 @@
+//! Checks one file as a descriptor or a manifest, and sums up what it says.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::manifest::ManifestFile;
+use crate::base::diagnostics::{Problems, YamlFile};
+use crate::base::machine::{Machine, Os};
+use crate::descriptor::{Host, Write};
+use crate::model::manifest::Manifest;
+use crate::model::remark::Remarks;
+use crate::model::{Scope, Surface};
+use crate::place::Workspace;
+use crate::place::sources::Sources;
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Valid {
+    Descriptor { id: String, writes: Vec<Target> },
+    Manifest { servers: usize, skills: usize, instructions: usize, notes: Remarks },
+}
+
+/// A place that a descriptor lets us write.
+#[derive(Debug, Serialize)]
+pub struct Target {
+    pub surface: Surface,
+    pub scope: Scope,
+    pub path: String,
+    /// Empty if the path is the same on all systems.
+    pub systems: String,
+}
+
+/// The manifest and the user's descriptors.
+pub fn files_in_use(workspace: &Workspace) -> Result<Vec<PathBuf>> {
+    let catalog = &workspace.catalog;
+    let manifest = Some(workspace.manifest_path()).filter(|path| path.exists());
+    let manifest = manifest.map(|path| pathdiff::diff_paths(&path, &workspace.machine.cwd).unwrap_or(path));
+    let descriptors = catalog
+        .hosts()
+        .filter_map(|host| host.file.clone())
+        .chain(catalog.broken.iter().map(|it| it.file.clone()));
+    let files: Vec<PathBuf> =
+        manifest.into_iter().chain(descriptors.filter_map(|it| std::path::absolute(it).ok())).collect();
+    ensure!(!files.is_empty(), "there is no manifest and no descriptor of yours to check; name a file");
+    Ok(files)
+}
+
+pub fn validate(workspace: &Workspace, file: &Path) -> Result<Valid> {
+    let machine = &workspace.machine;
+    let path = machine.absolute(file);
+    let root = crate::base::files::follow(&machine.cwd, path.parent().unwrap_or(&path))?;
+    let is_users = dunce::canonicalize(machine.config_dir()).is_ok_and(|own| own == root);
+    let sources = Sources { root: &root, confined: !is_users && workspace.scope == Scope::Project, machine };
+    let is_named_so = path.file_name().is_some_and(|name| name == crate::model::manifest::FILE_NAME);
+    let real =
+        if is_named_so { sources.real(&root.join(crate::model::manifest::FILE_NAME))? } else { path.clone() };
+    let source = YamlFile::read(&real, &file.display().to_string())?;
+    if !is_named_so && !looks_like_a_manifest(&source) {
+        let host = workspace.catalog.build(&source, &path)?;
+        return Ok(Valid::Descriptor { writes: targets(&host), id: host.descriptor.id });
+    }
+    let manifest = ManifestFile::new(source);
+    let setup = manifest.setup(None, &workspace.catalog, &sources)?;
+    let (mut problems, mut notes) = (Vec::new(), setup.remarks);
+    for profile in manifest.profiles() {
+        match manifest.setup(Some(profile), &workspace.catalog, &sources) {
+            Ok(setup) => {
+                for remark in setup.remarks.0 {
+                    let is_said = notes.0.iter().any(|it| it.to_string() == remark.to_string());
+                    notes.0.extend((!is_said).then_some(remark));
+                }
+            }
+            Err(error) => problems.extend(error.downcast::<Problems>()?.0),
+        }
+    }
+    ensure!(problems.is_empty(), Problems(problems));
+    Ok(Valid::Manifest {
+        servers: setup.servers.len(),
+        skills: setup.skills.len(),
+        instructions: setup.instructions.len(),
+        notes,
+    })
+}
+
+fn looks_like_a_manifest(source: &YamlFile) -> bool {
+    let (value, schema) = (source.root.value(), crate::base::schema::of::<Manifest>());
+    let has = |key: &&str| value.get(key).is_some();
+    let has_own_key =
+        value.as_object().is_some_and(|map| map.keys().any(|key| schema["properties"].get(key).is_some()));
+    has_own_key && !["id", "name", "extends", "detect"].iter().any(has) && !value["servers"]["at"].is_array()
+}
+
+fn targets(host: &Host) -> Vec<Target> {
+    let mut systems: IndexMap<(Surface, Scope, String), Vec<&str>> = IndexMap::new();
+    for surface in host.surfaces() {
+        for scope in Scope::ALL {
+            for os in Os::ALL {
+                let machine = Arc::new(Machine::imagined(os, &[]));
+                for spot in host
+                    .spots(surface, scope, &machine)
+                    .into_iter()
+                    .filter(|spot| spot.place.write != Write::Never)
+                {
+                    systems.entry((surface, scope, machine.show(&spot.key))).or_default().push(os.name());
+                }
+            }
+        }
+    }
+    let target = |((surface, scope, path), on): ((Surface, Scope, String), Vec<&str>)| Target {
+        surface,
+        scope,
+        path,
+        systems: if on.len() == Os::ALL.len() { String::new() } else { on.join(", ") },
+    };
+    systems.into_iter().map(target).collect()
+}
