@@ -51,6 +51,13 @@ commands:
   user: ~/.gemini/antigravity/global_workflows
   shape: { description: "{{ description }}" }
 
+tools:
+  - { name: run_command, kind: shell }
+  - { name: view_file, kind: read }
+  - { name: grep_search, kind: grep }
+  - { name: write_to_file, kind: write }
+  - { name: [replace_file_content, multi_replace_file_content], kind: edit }
+
 # The top key is a name of our choice. Its other events have another shape, and are not mapped.
 hooks:
   project: .agents/hooks.json
@@ -59,10 +66,6 @@ hooks:
   at: [adapters, "{{ event }}"]
   entry: { matcher: ".*", hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [toolCall.name], input: [toolCall.args], command: [CommandLine], cwd: [workspacePaths.0] }
-  tools:
-    shell: [run_command]
-    read: [view_file, grep_search]
-    write: [write_to_file, replace_file_content, multi_replace_file_content]
   deny: { pre-tool: { decision: deny, reason: "{{ reason }}" } }
   allow: { pre-tool: { decision: allow } }
 

@@ -56,6 +56,13 @@ commands:
   user: ["{{ home }}/commands", { path: ~/.claude/commands, write: never }]
   shape: { description: "{{ description }}" }
 
+tools:
+  - { name: launch-process, kind: shell, subject: input.command }
+  - { name: [save-file, str-replace-editor], kind: edit, subject: input.path }
+  - { name: view, kind: read, subject: input.path }
+  - { name: remove-files, kind: edit }
+  - { name: { starts: sub-agent- }, kind: agent, subject: "name[10:]" }
+
 hooks:
   project: .augment/settings.json
   user: "{{ home }}/settings.json"
@@ -69,7 +76,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout | ms }}" }] }
   payload: { tool: [tool_name], input: [tool_input], cwd: [workspace_roots.0] }
-  tools: { shell: [launch-process], read: [view], write: [save-file, str-replace-editor, remove-files] }
 
 settings:
   project: [{ path: .augment/settings.local.json, write: never }, .augment/settings.json]
@@ -159,11 +165,6 @@ sessions:
                     request_nodes: [{ type: 4, ide_state_node: { current_terminal: { current_working_directory: /src/shop } } }]
                     response_nodes: [{ type: 10, token_usage: { input_tokens: 30, output_tokens: 7 } }]
           expect: { id: s1, cwd: /src/shop, input: 30, cache_read: null, output: 7 }
-  tools:
-    - { name: launch-process, kind: shell, subject: input.command }
-    - { name: [save-file, str-replace-editor], kind: edit, subject: input.path }
-    - { name: view, kind: read, subject: input.path }
-    - { name: { starts: sub-agent- }, kind: agent, subject: "name[10:]" }
   caveats:
     - The calls of subagents and compactions are stored only for accounts that have that turned on.
     - A session names one model, its latest, and a session in several folders belongs to the first.

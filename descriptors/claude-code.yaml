@@ -83,6 +83,18 @@ commands:
   arguments: $ARGUMENTS
   positional: true
 
+tools:
+  - { name: [Bash, PowerShell], kind: shell, subject: input.command }
+  - { name: [Edit, MultiEdit, Write, NotebookEdit], kind: edit, subject: [input.file_path, input.notebook_path] }
+  - { name: Read, kind: read, subject: input.file_path }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: WebFetch, kind: web-fetch }
+  - { name: WebSearch, kind: web-search }
+  - { name: Skill, kind: skill, subject: input.skill }
+  - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 hooks:
   project: [.claude/settings.json, { path: .claude/settings.local.json, write: never }]
   user: "{{ home }}/settings.json"
@@ -98,7 +110,6 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: CLAUDE_PROJECT_DIR
   payload: { lacks: [timestamp, cursor_version, workspaceRoot], tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit, MultiEdit, NotebookEdit] }
 
 settings:
   project: [{ path: .claude/settings.local.json, write: never }, .claude/settings.json]
@@ -267,10 +278,3 @@ sessions:
       sidecar: true
       rules:
         - session: { role: agentType }
-  tools:
-    - { name: [Bash, PowerShell], kind: shell, subject: input.command }
-    - { name: [Edit, MultiEdit, Write, NotebookEdit], kind: edit, subject: [input.file_path, input.notebook_path] }
-    - { name: Read, kind: read, subject: input.file_path }
-    - { name: Skill, kind: skill, subject: input.skill }
-    - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }

@@ -49,6 +49,13 @@ live:
           tokenSource: manual
   read_back: [cline, config, mcp, --json]
 
+tools:
+  - { name: run_commands, kind: shell, subject: "input.commands | join('; ')" }
+  - { name: editor, kind: edit, subject: input.path }
+  - { name: read_files, kind: read, subject: input.files.0.path }
+  - { name: skills, kind: skill, subject: input.skill }
+  - { when: "'__' in name", kind: mcp, subject: "name | capture('^(.+?)__')" }
+
 sessions:
   stores:
     # A subagent's messages are in a file of their own, in its parent's folder.
@@ -95,11 +102,5 @@ sessions:
       sidecar: true
       rules:
         - session: { cwd: cwd, started: started_at }
-  tools:
-    - { name: run_commands, kind: shell, subject: "input.commands | join('; ')" }
-    - { name: editor, kind: edit, subject: input.path }
-    - { name: read_files, kind: read, subject: input.files.0.path }
-    - { name: skills, kind: skill, subject: input.skill }
-    - { when: "'__' in name", kind: mcp, subject: "name | capture('^(.+?)__')" }
   caveats:
     - A subagent's tokens and calls count as its parent's.

@@ -73,6 +73,18 @@ commands:
   arguments: $ARGUMENTS
   positional: true
 
+tools:
+  - { name: [Bash, PowerShell], kind: shell, subject: input.command }
+  - { name: [Edit, MultiEdit, Write, NotebookEdit], kind: edit, subject: [input.file_path, input.notebook_path] }
+  - { name: Read, kind: read, subject: input.file_path }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: WebFetch, kind: web-fetch }
+  - { name: WebSearch, kind: web-search }
+  - { name: Skill, kind: skill, subject: [input.skill, input.command] }
+  - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 hooks:
   project: [.codebuddy/settings.json, { path: .codebuddy/settings.local.json, write: never }]
   user: "{{ home }}/settings.json"
@@ -87,7 +99,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit, MultiEdit] }
 
 settings:
   project: [{ path: .codebuddy/settings.local.json, write: never }, .codebuddy/settings.json]
@@ -192,10 +203,3 @@ sessions:
             - '{"type":"message","role":"assistant","providerData":{"messageId":"m1"},"message":{"usage":{"input_tokens":50,"cache_read_input_tokens":20,"output_tokens":7}}}'
             - '{"type":"function_call_result","callId":"c1","status":"completed","providerData":{"toolResult":{"rawResponse":{"exitCode":1}}}}'
           expect: { id: s1, replies: 1, input: 30, output: 7, tool_calls: 1, failures: 1 }
-  tools:
-    - { name: [Bash, PowerShell], kind: shell, subject: input.command }
-    - { name: [Edit, MultiEdit, Write, NotebookEdit], kind: edit, subject: [input.file_path, input.notebook_path] }
-    - { name: Read, kind: read, subject: input.file_path }
-    - { name: Skill, kind: skill, subject: [input.skill, input.command] }
-    - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }

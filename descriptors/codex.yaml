@@ -59,6 +59,16 @@ agents:
   models: '^(gpt-|o\d|codex)'
   access: { read-only: { default_permissions: ":read-only" }, workspace: { default_permissions: ":workspace" } }
 
+tools:
+  - { name: [exec_command, shell, shell_command, local_shell_call], kind: shell, subject: [input.cmd, input.command] }
+  - { name: apply_patch, kind: edit, subject: &patched "input | capture('File: ([^\\\\n\"]+)')" }
+  # In code mode, one call is a script that can do several things.
+  - { name: exec, when: "'apply_patch' in (input or '')", kind: edit, subject: *patched }
+  - { name: exec, when: "'exec_command' in (input or '')", kind: shell, subject: input }
+  - { name: Bash, kind: shell }
+  - { name: spawn_agent, kind: agent, subject: input.agent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 hooks:
   project: .codex/hooks.json
   user: "{{ home }}/hooks.json"
@@ -73,7 +83,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], write: [apply_patch] }
 
 settings:
   project: .codex/config.toml
@@ -279,13 +288,5 @@ sessions:
             - '{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":50,"output_tokens":10}}}}'
             - '{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":120,"cached_input_tokens":20,"output_tokens":30}}}}'
           expect: { id: s2, replies: 2, input: 100, cache_read: 20, output: 30 }
-  tools:
-    - { name: [exec_command, shell, shell_command, local_shell_call], kind: shell, subject: [input.cmd, input.command] }
-    - { name: apply_patch, kind: edit, subject: &patched "input | capture('File: ([^\\\\n\"]+)')" }
-    # In code mode, one call is a script that can do several things.
-    - { name: exec, when: "'apply_patch' in (input or '')", kind: edit, subject: *patched }
-    - { name: exec, when: "'exec_command' in (input or '')", kind: shell, subject: input }
-    - { name: spawn_agent, kind: agent, subject: input.agent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
   caveats:
     - In code mode a script is one tool call, whatever it runs, and its outcome is not known.

@@ -56,6 +56,14 @@ commands:
   arguments: $ARGUMENTS
   positional: true
 
+tools:
+  - { name: shell_command, kind: shell }
+  - { name: read_file, kind: read }
+  - { name: write_file, kind: write }
+  - { name: edit_file, kind: edit }
+  - { name: web_fetch, kind: web-fetch }
+  - { name: web_search, kind: web-search }
+
 # A shell call may put arguments in a list beside `command`, and those are not seen.
 hooks:
   project: .commandcode/settings.json
@@ -65,4 +73,3 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: COMMANDCODE_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [shell_command], read: [read_file], write: [write_file, edit_file] }

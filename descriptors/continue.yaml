@@ -63,6 +63,11 @@ support:
     reason: only its editor extensions read the mcpServers folders
     fallback: for `cn`, create config.yaml in its home, and apply at user scope
 
+tools:
+  - { name: Bash, kind: shell, subject: input.command }
+  - { name: [Write, Edit, MultiEdit], kind: edit, subject: [input.filepath, input.file_path] }
+  - { name: Read, kind: read, subject: input.filepath }
+
 sessions:
   stores:
     - files: sessions/<session>.json
@@ -95,10 +100,6 @@ sessions:
               history:
                 - message: { role: assistant, usage: { prompt_tokens: 50, prompt_tokens_details: { cached_tokens: 20 }, completion_tokens: 7 } }
           expect: { id: s1, cwd: /src/shop, replies: 1, input: 30, cache_read: 20, output: 7 }
-  tools:
-    - { name: Bash, kind: shell, subject: input.command }
-    - { name: [Write, Edit, MultiEdit], kind: edit, subject: [input.filepath, input.file_path] }
-    - { name: Read, kind: read, subject: input.filepath }
   caveats:
     - Messages have no times or ids, so all count at the file's last change, and a fork counts its copies again.
     - A server's tools have no prefix, so their server is not known.

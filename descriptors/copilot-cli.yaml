@@ -74,6 +74,20 @@ agents:
   tools:
     { read: [read], grep: [search], glob: [search], shell: [execute], write: [edit], edit: [edit], web-fetch: [web], web-search: [web] }
 
+tools:
+  - { name: [bash, powershell], kind: shell, subject: input.command }
+  - { name: [create, edit, apply_patch], kind: edit, subject: input.path }
+  - { name: view, kind: read, subject: input.path }
+  - { name: Bash, kind: shell }
+  - { name: grep, kind: grep }
+  - { name: glob, kind: glob }
+  - { name: Read, kind: read }
+  - { name: Write, kind: write }
+  - { name: Edit, kind: edit }
+  - { name: skill, kind: skill, subject: input.skill }
+  - { name: task, kind: agent, subject: input.agent_type }
+  - { when: "'-' in name", kind: mcp, subject: "name | capture('^(.+)-')" }
+
 hooks:
   project: [{ path: .github/hooks/adapters.json, beside: &beside { version: 1 } }, { path: .claude/settings.json, write: never }]
   user: { path: "{{ home }}/hooks/adapters.json", beside: *beside }
@@ -93,7 +107,6 @@ hooks:
     lacks: [workspaceRoot, tool_use_id, hookEventName, cursor_version]
     tool: [toolName, tool_name]
     input: [toolArgs, tool_input]
-  tools: { shell: [bash, Bash], read: [view, grep, glob, Read], write: [create, edit, Write, Edit] }
   # What a hook prints on stderr does not reach the model.
   deny: { pre-tool: { permissionDecision: deny, permissionDecisionReason: "{{ reason }}" } }
 
@@ -219,12 +232,5 @@ sessions:
             - '{"type":"session.usage_record","id":"e1","data":{"usage":{"inputTokens":50,"cacheReadTokens":15,"cacheWriteTokens":5,"outputTokens":7}}}'
             - '{"type":"session.shutdown","id":"e2","data":{"modelMetrics":{"m":{"usage":{"inputTokens":50}}}}}'
           expect: { id: s1, input: 30, cache_write: 5, output: 7 }
-  tools:
-    - { name: [bash, powershell], kind: shell, subject: input.command }
-    - { name: [create, edit, apply_patch], kind: edit, subject: input.path }
-    - { name: view, kind: read, subject: input.path }
-    - { name: skill, kind: skill, subject: input.skill }
-    - { name: task, kind: agent, subject: input.agent_type }
-    - { when: "'-' in name", kind: mcp, subject: "name | capture('^(.+)-')" }
   caveats:
     - A server is known only by the start of its tools' names, up to the last `-`.

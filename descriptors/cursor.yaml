@@ -63,6 +63,16 @@ commands:
   project: .cursor/commands
   user: "{{ home }}/commands"
 
+tools:
+  - { name: Shell, kind: shell, subject: [input.command, input] }
+  - { name: [Write, StrReplace, ApplyPatch, Delete], kind: edit, subject: [input.path, input.file_path] }
+  - { name: Read, kind: read, subject: [input.path, input.file_path] }
+  - { name: beforeShellExecution, kind: shell }
+  - { name: Grep, kind: grep }
+  - { name: beforeReadFile, kind: read }
+  - { name: [Task, Subagent], kind: agent, subject: input.subagent_type }
+  - { name: CallMcpTool, kind: mcp, subject: input.server }
+
 hooks:
   project:
     - { path: .cursor/hooks.json, beside: &beside { version: 1 } }
@@ -82,7 +92,6 @@ hooks:
   entry: { command: "{{ command }}", timeout: "{{ timeout }}" }
   # `cwd` is often empty. The older events have no `tool_name`, and no input of their own.
   payload: { has: [cursor_version], tool: [tool_name, hook_event_name], input: [tool_input, ""], cwd: [cwd, workspace_roots.0] }
-  tools: { shell: [Shell, beforeShellExecution], read: [Read, Grep, beforeReadFile], write: [Write, Delete, StrReplace] }
   deny:
     pre-tool: { permission: deny, user_message: "{{ reason }}", agent_message: "{{ reason }}" }
     prompt: { continue: false, user_message: "{{ reason }}" }
@@ -214,12 +223,6 @@ sessions:
           each: contextUsage.categories
           rules:
             - context: { category: [label, id], used: [tokens, estimatedTokens] }
-  tools:
-    - { name: Shell, kind: shell, subject: [input.command, input] }
-    - { name: [Write, StrReplace, ApplyPatch, Delete], kind: edit, subject: [input.path, input.file_path] }
-    - { name: Read, kind: read, subject: [input.path, input.file_path] }
-    - { name: [Task, Subagent], kind: agent, subject: input.subagent_type }
-    - { name: CallMcpTool, kind: mcp, subject: input.server }
   caveats:
     - Tokens are known only where a hook writes an audit log.
     - A tool call has the time of its prompt, and a fork cannot be told from its origin.

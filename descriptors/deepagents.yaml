@@ -29,6 +29,14 @@ instructions:
 
 # Roles are not mapped: each is a folder, agents/<name>/AGENTS.md.
 
+tools:
+  - { name: Bash, kind: shell }
+  - { name: Read, kind: read }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: Write, kind: write }
+  - { name: Edit, kind: edit }
+
 hooks:
   project: .deepagents/hooks.json
   user: "{{ home }}/hooks.json"
@@ -43,7 +51,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit] }
 
 settings:
   user: "{{ home }}/config.toml"

@@ -38,6 +38,17 @@ commands:
   shape: { description: "{{ description }}", argument-hint: "{{ hint }}" }
   arguments: $ARGUMENTS
 
+tools:
+  - { name: Execute, kind: shell, subject: input.command }
+  - { name: [Create, Edit], kind: edit, subject: input.file_path }
+  - { name: Read, kind: read, subject: input.file_path }
+  - { name: Grep, kind: grep }
+  - { name: [Glob, LS], kind: glob }
+  - { name: ApplyPatch, kind: edit }
+  - { name: Skill, kind: skill, subject: input.skill }
+  - { name: Task, kind: agent, subject: input.subagent_type }
+  - { when: "'___' in name", kind: mcp, subject: "name | capture('^(.+?)___')" }
+
 hooks:
   project: .factory/hooks.json
   user: "{{ home }}/hooks.json"
@@ -52,7 +63,6 @@ hooks:
   at: ["{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Execute], read: [Read, Grep, Glob, LS], write: [Create, Edit, ApplyPatch] }
 
 run:
   command: [droid, exec]
@@ -109,12 +119,5 @@ sessions:
             cache_write: tokenUsage.cacheCreationTokens
             output: tokenUsage.outputTokens
             aside: true
-  tools:
-    - { name: Execute, kind: shell, subject: input.command }
-    - { name: [Create, Edit], kind: edit, subject: input.file_path }
-    - { name: Read, kind: read, subject: input.file_path }
-    - { name: Skill, kind: skill, subject: input.skill }
-    - { name: Task, kind: agent, subject: input.subagent_type }
-    - { when: "'___' in name", kind: mcp, subject: "name | capture('^(.+?)___')" }
   caveats:
     - Tokens are recorded as one total for each session, which counts for its latest model and at its last change.

@@ -75,6 +75,14 @@ support:
   commands: { level: unavailable, reason: the host has no command files }
   hooks: { level: unavailable, reason: the host has no hooks without a separate plugin }
 
+tools:
+  - { name: bash, kind: shell, subject: input.command }
+  - { name: [edit, write, str_replace_editor], when: "input.command != 'view'", kind: edit, subject: [input.file_path, input.path] }
+  - { name: [read, str_replace_editor], kind: read, subject: [input.file_path, input.path] }
+  - { name: skill, kind: skill, subject: input.name }
+  - { name: [subagent, subagent_fork], kind: agent }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 sessions:
   stores:
     # An upgrade leaves the older file beside the new one.
@@ -180,12 +188,5 @@ sessions:
         - path: sessions/--src-shop--/s1/session.v4.jsonl
           records: [*header, '{"type":"usage/revised","seq":0}']
           expect: { refused: true }
-  tools:
-    - { name: bash, kind: shell, subject: input.command }
-    - { name: [edit, write, str_replace_editor], when: "input.command != 'view'", kind: edit, subject: [input.file_path, input.path] }
-    - { name: [read, str_replace_editor], kind: read, subject: [input.file_path, input.path] }
-    - { name: skill, kind: skill, subject: input.name }
-    - { name: [subagent, subagent_fork], kind: agent }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
   caveats:
     - The calls that write titles are recorded without their tokens.

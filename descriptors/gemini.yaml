@@ -77,6 +77,18 @@ commands:
   arguments: "{{args}}"
   special: ["!{", "@{", "{{args}}"]
 
+tools:
+  - { name: run_shell_command, kind: shell, subject: input.command }
+  - { name: [write_file, replace], kind: edit, subject: input.file_path }
+  - { name: read_file, kind: read, subject: input.file_path }
+  - { name: grep_search, kind: grep }
+  - { name: [glob, list_directory], kind: glob }
+  - { name: web_fetch, kind: web-fetch }
+  - { name: google_web_search, kind: web-search }
+  - { name: activate_skill, kind: skill, subject: input.name }
+  - { name: invoke_agent, kind: agent, subject: input.agent_name }
+  - { name: { starts: mcp_ }, kind: mcp, subject: "name | capture('^mcp_([^_]+)_')" }
+
 hooks:
   project: .gemini/settings.json
   user: "{{ home }}/settings.json"
@@ -92,7 +104,6 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout | ms }}" }] }
   project_var: GEMINI_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [run_shell_command], read: [read_file, grep_search, glob, list_directory], write: [write_file, replace] }
 
 settings:
   project: .gemini/settings.json
@@ -216,12 +227,5 @@ sessions:
         - session: { cwd: line }
   # Older releases name the folder by a hash, and leave no `.project_root` in it.
   slug: path | sha256
-  tools:
-    - { name: run_shell_command, kind: shell, subject: input.command }
-    - { name: [write_file, replace], kind: edit, subject: input.file_path }
-    - { name: read_file, kind: read, subject: input.file_path }
-    - { name: activate_skill, kind: skill, subject: input.name }
-    - { name: invoke_agent, kind: agent, subject: input.agent_name }
-    - { name: { starts: mcp_ }, kind: mcp, subject: "name | capture('^mcp_([^_]+)_')" }
   caveats:
     - The model calls of a compaction are recorded nowhere, and its summary counts as a prompt.

@@ -85,6 +85,14 @@ commands:
   shape: { description: "{{ description }}" }
   arguments: $ARGUMENTS
 
+tools:
+  - { name: run_terminal_command, kind: shell, subject: input.command }
+  - { name: [write, search_replace], kind: edit, subject: input.file_path }
+  - { name: read_file, kind: read, subject: input.target_file }
+  - { name: grep, kind: grep }
+  - { name: spawn_subagent, kind: agent }
+  - { name: use_tool, kind: mcp, subject: "input.tool_name | capture('^(.+?)__')" }
+
 hooks:
   project:
     - .grok/hooks/adapters.json
@@ -105,7 +113,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { has: [workspaceRoot, hookEventName], tool: [tool_name], input: [tool_input] }
-  tools: { shell: [run_terminal_command], read: [read_file, grep], write: [write, search_replace] }
 
 settings:
   project: .grok/config.toml
@@ -230,12 +237,6 @@ sessions:
         - when: contextTokensUsed
           context: { used: contextTokensUsed, window: contextWindowTokens }
   slug: path | urlencode | replace('/', '%2F')
-  tools:
-    - { name: run_terminal_command, kind: shell, subject: input.command }
-    - { name: [write, search_replace], kind: edit, subject: input.file_path }
-    - { name: read_file, kind: read, subject: input.target_file }
-    - { name: spawn_subagent, kind: agent }
-    - { name: use_tool, kind: mcp, subject: "input.tool_name | capture('^(.+?)__')" }
   caveats:
     - Tokens are recorded for each turn, so a reply here stands for all the model calls of one.
     - The calls that write titles, turn summaries and compactions are recorded nowhere.

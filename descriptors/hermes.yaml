@@ -41,6 +41,12 @@ instructions:
     - { path: .cursorrules, write: existing, hidden_by: &all [.hermes.md, HERMES.md, AGENTS.md, CLAUDE.md] }
     - { path: .cursor/rules/*.mdc, write: never, hidden_by: *all }
 
+tools:
+  - { name: terminal, kind: shell, subject: input.command }
+  - { name: [write_file, patch], kind: edit, subject: input.path }
+  - { name: read_file, kind: read, subject: input.path }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 # A hook's command is split into words and run without a shell. An exit status does not block.
 hooks:
   user: "{{ home }}/config.yaml"
@@ -49,7 +55,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { command: "{{ command }}", timeout: "{{ timeout }}" }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [terminal], read: [read_file], write: [write_file, patch] }
   deny: { pre-tool: { decision: block, reason: "{{ reason }}" } }
 
 settings:
@@ -154,11 +159,6 @@ sessions:
             - { session: s1, role: tool, tool_call_id: c1, error: denied }
             - { session: s1, row: usage, model: m, input_tokens: 30, cache_read_tokens: 20, output_tokens: 7 }
           expect: { id: s1, cwd: /src/shop, input: 30, cache_read: 20, output: 7, tool_calls: 1, failures: 1 }
-  tools:
-    - { name: terminal, kind: shell, subject: input.command }
-    - { name: [write_file, patch], kind: edit, subject: input.path }
-    - { name: read_file, kind: read, subject: input.path }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
   caveats:
     - Tokens are recorded as one total for each session and model, which counts at the time of its last call.
 

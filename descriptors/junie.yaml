@@ -46,6 +46,14 @@ commands:
   shape: { description: "{{ description }}", allowPromptArgument: true }
   arguments: $prompt
 
+tools:
+  - { name: Bash, kind: shell }
+  - { name: Read, kind: read }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: Write, kind: write }
+  - { name: [Edit, apply_patch], kind: edit }
+
 # A project's hooks are ignored.
 hooks:
   user: "{{ home }}/config.json"
@@ -58,7 +66,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit, apply_patch] }
   deny: { pre-tool: { decision: block, reason: "{{ reason }}" } }
 
 settings:

@@ -66,6 +66,18 @@ commands:
   arguments: $ARGUMENTS
   positional: true
 
+tools:
+  - { name: bash, kind: shell, subject: input.command }
+  - { name: [edit, multiedit, write, patch, apply_patch], kind: edit, subject: input.filePath }
+  - { name: read, kind: read, subject: input.filePath }
+  - { name: grep, kind: grep }
+  - { name: glob, kind: glob }
+  - { name: webfetch, kind: web-fetch }
+  - { name: skill, kind: skill, subject: input.name }
+  - { name: task, kind: agent, subject: input.subagent_type }
+  - { name: [plan_enter, plan_exit, background_process, board_post, board_read, cancel_wakeup, schedule_wakeup, kilo_local_recall], kind: other }
+  - { when: "'_' in name", kind: mcp, subject: "name | capture('^([^_]+)_')" }
+
 hooks:
   project: .kilo/plugins/adapters.js
   user: "{{ home }}/plugins/adapters.js"
@@ -78,7 +90,6 @@ hooks:
     stop: session.idle
     pre-compact: experimental.session.compacting
   payload: { tool: [tool], input: [args] }
-  tools: { shell: [bash], read: [read, grep, glob], write: [write, edit] }
 
 settings:
   project:
@@ -172,14 +183,6 @@ sessions:
             - { session: s1, message: { role: assistant, tokens: { input: 30, output: 5, reasoning: 2 } } }
             - { session: s1, part: { type: step-finish, tokens: { input: 30, output: 5 } } }
           expect: { id: s1, cwd: /src/shop, replies: 1, input: 30, output: 7 }
-  tools:
-    - { name: bash, kind: shell, subject: input.command }
-    - { name: [edit, multiedit, write, patch, apply_patch], kind: edit, subject: input.filePath }
-    - { name: read, kind: read, subject: input.filePath }
-    - { name: skill, kind: skill, subject: input.name }
-    - { name: task, kind: agent, subject: input.subagent_type }
-    - { name: [plan_enter, plan_exit, background_process, board_post, board_read, cancel_wakeup, schedule_wakeup, kilo_local_recall], kind: other }
-    - { when: "'_' in name", kind: mcp, subject: "name | capture('^([^_]+)_')" }
   caveats:
     - The calls that write titles are recorded nowhere.
     - A server is known only by the start of its tools' names, up to the first `_`.

@@ -62,6 +62,16 @@ agents:
   keeps: [whenToUse, subagents]
   tools: { read: [Read], grep: [Grep], glob: [Glob], shell: [Bash], write: [Write], edit: [Edit] }
 
+tools:
+  - { name: Bash, kind: shell, subject: input.command }
+  - { name: [Edit, Write], kind: edit, subject: input.path }
+  - { name: Read, kind: read, subject: input.path }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: Skill, kind: skill, subject: input.skill }
+  - { name: Agent, kind: agent, subject: input.subagent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 # One unknown key in one hook turns all hooks off.
 hooks:
   user: "{{ home }}/config.toml"
@@ -76,7 +86,6 @@ hooks:
   at: [hooks]
   entry: { event: "{{ event }}", command: "{{ command }}", timeout: "{{ timeout }}" }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit] }
 
 settings:
   user: "{{ home }}/config.toml"
@@ -191,10 +200,3 @@ sessions:
       sidecar: true
       rules:
         - session: { cwd: [cwd, workDir], started: createdAt, forked_from: forkedFrom }
-  tools:
-    - { name: Bash, kind: shell, subject: input.command }
-    - { name: [Edit, Write], kind: edit, subject: input.path }
-    - { name: Read, kind: read, subject: input.path }
-    - { name: Skill, kind: skill, subject: input.skill }
-    - { name: Agent, kind: agent, subject: input.subagent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }

@@ -44,6 +44,11 @@ commands:
   project: .kiro/prompts
   user: "{{ home }}/prompts"
 
+tools:
+  - { name: [execute_bash, shell], kind: shell }
+  - { name: [read, fs_read], kind: read }
+  - { name: [write, fs_write, fsWrite], kind: write }
+
 hooks:
   project: { path: .kiro/hooks/adapters.json, beside: &beside { version: v1 } }
   user: { path: "{{ home }}/hooks/adapters.json", beside: *beside }
@@ -56,4 +61,3 @@ hooks:
   at: [hooks]
   entry: { name: "{{ id }}", trigger: "{{ event }}", action: { type: command, command: "{{ command }}" }, timeout: "{{ timeout }}", enabled: true }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [execute_bash, shell], read: [read, fs_read], write: [write, fs_write, fsWrite] }

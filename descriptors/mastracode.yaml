@@ -38,6 +38,14 @@ instructions:
 
 # Its command files are for the terminal interface, so a command goes to it as a skill.
 
+tools:
+  - { name: execute_command, kind: shell }
+  - { name: view, kind: read }
+  - { name: search_content, kind: grep }
+  - { name: find_files, kind: glob }
+  - { name: write_file, kind: write }
+  - { name: [string_replace_lsp, ast_smart_edit, delete_file], kind: edit }
+
 hooks:
   project: .mastracode/hooks.json
   user: "{{ home }}/hooks.json"
@@ -51,10 +59,6 @@ hooks:
   at: ["{{ event }}"]
   entry: { type: command, command: "{{ command }}", timeout: "{{ timeout | ms }}" }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools:
-    shell: [execute_command]
-    read: [view, search_content, find_files]
-    write: [write_file, string_replace_lsp, ast_smart_edit, delete_file]
 
 run:
   command: [mastracode]

@@ -28,6 +28,12 @@ agents:
   user: ["{{ home }}/agents", { path: ~/.agents/agents, write: never }]
   shape: { name: "{{ name }}", description: "{{ description }}" }
 
+tools:
+  - { name: terminal, kind: shell, subject: input.command }
+  - { name: file_editor, when: "input.command == 'view'", kind: read, subject: input.path }
+  - { name: file_editor, kind: edit, subject: input.path }
+  - { name: invoke_skill, kind: skill, subject: input.name }
+
 # A project's file is read in place of the user's.
 hooks:
   project: .openhands/hooks.json
@@ -42,7 +48,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input], cwd: [working_dir] }
-  tools: { shell: [terminal], write: [file_editor] }
 
 run:
   command: [openhands, --headless]
@@ -95,10 +100,5 @@ sessions:
           result: { id: tool_call_id, failed: [observation.is_error, false], exit_code: observation.exit_code }
         - match: { kind: [UserRejectObservation, AgentErrorEvent] }
           result: { id: tool_call_id, failed: true }
-  tools:
-    - { name: terminal, kind: shell, subject: input.command }
-    - { name: file_editor, when: "input.command == 'view'", kind: read, subject: input.path }
-    - { name: file_editor, kind: edit, subject: input.path }
-    - { name: invoke_skill, kind: skill, subject: input.name }
   caveats:
     - Model calls have no times, so all count at the session's last change.

@@ -66,6 +66,13 @@ commands:
   arguments: $ARGUMENTS
   positional: true
 
+tools:
+  - { name: [bash, powershell], kind: shell, subject: input.command }
+  - { name: [edit, write], kind: edit, subject: input.path }
+  - { name: read, kind: read, subject: input.path }
+  - { name: grep, kind: grep }
+  - { name: [find, ls], kind: glob }
+
 hooks:
   project: .pi/extensions/adapters.ts
   user: "{{ home }}/extensions/adapters.ts"
@@ -80,7 +87,6 @@ hooks:
     stop: agent_end
     pre-compact: session_before_compact
   payload: { tool: [toolName], input: [input] }
-  tools: { shell: [bash], read: [read, grep, find, ls], write: [write, edit] }
 
 settings:
   project: .pi/settings.json
@@ -202,9 +208,5 @@ sessions:
             - '{"type":"message","id":"a1","message":{"role":"assistant","model":"m","usage":{"input":30,"output":5}}}'
             - '{"type":"model_usage","id":"a2","model":"m","usage":{"input":10,"output":2}}'
           expect: { id: s1, cwd: /home/dev/src/shop, input: 40, output: 7 }
-  tools:
-    - { name: [bash, powershell], kind: shell, subject: input.command }
-    - { name: [edit, write], kind: edit, subject: input.path }
-    - { name: read, kind: read, subject: input.path }
   caveats:
     - A compaction names no model, so its tokens go to the model of the reply before it.

@@ -60,6 +60,18 @@ commands:
   user: "{{ home }}/commands"
   shape: { description: "{{ description }}" }
 
+tools:
+  - { name: Bash, kind: shell, subject: input.command }
+  - { name: [Edit, Write], kind: edit, subject: input.file_path }
+  - { name: Read, kind: read, subject: input.file_path }
+  - { name: Grep, kind: grep }
+  - { name: Glob, kind: glob }
+  - { name: WebFetch, kind: web-fetch }
+  - { name: WebSearch, kind: web-search }
+  - { name: Skill, kind: skill, subject: input.skill }
+  - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+
 hooks:
   project: .qoder/settings.json
   user: "{{ home }}/settings.json"
@@ -74,7 +86,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [Bash], read: [Read, Grep, Glob], write: [Write, Edit] }
 
 settings:
   project: [{ path: .qoder/settings.local.json, write: never }, .qoder/settings.json]
@@ -184,13 +195,6 @@ sessions:
           call: { id: tool_call_id, name: data.tool_name, input: data.args }
         - match: { type: tool.execution.finished }
           result: { id: tool_call_id, failed: data.is_error }
-  tools:
-    - { name: Bash, kind: shell, subject: input.command }
-    - { name: [Edit, Write], kind: edit, subject: input.file_path }
-    - { name: Read, kind: read, subject: input.file_path }
-    - { name: Skill, kind: skill, subject: input.skill }
-    - { name: [Agent, Task], kind: agent, subject: input.subagent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
   caveats:
     - Its own models' tokens are hidden unless QODER_EXPOSE_TOKEN_USAGE=1 was set for the run.
     - The IDE's own database is not read.

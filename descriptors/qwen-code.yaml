@@ -66,6 +66,18 @@ commands:
   arguments: "{{args}}"
   special: ["!{", "@{", "{{args}}"]
 
+tools:
+  - { name: run_shell_command, kind: shell, subject: input.command }
+  - { name: [write_file, edit, notebook_edit], kind: edit, subject: [input.file_path, input.notebook_path] }
+  - { name: read_file, kind: read, subject: input.file_path }
+  - { name: grep_search, kind: grep }
+  - { name: glob, kind: glob }
+  - { name: web_fetch, kind: web-fetch }
+  - { name: skill, kind: skill, subject: input.skill }
+  - { name: [agent, task], kind: agent, subject: input.subagent_type }
+  - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
+  - { name: tool_call, when: "input.name is defined and 'mcp__' in input.name", kind: mcp, subject: "input.name | capture('^mcp__(.+?)__')" }
+
 hooks:
   project: .qwen/settings.json
   user: "{{ home }}/settings.json"
@@ -81,7 +93,6 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: QWEN_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [run_shell_command], read: [read_file, grep_search, glob], write: [write_file, edit] }
 
 settings:
   project: .qwen/settings.json
@@ -199,11 +210,3 @@ sessions:
             - '{"uuid":"u1","sessionId":"s1","cwd":"/src/shop","systemPayload":{"uiEvent":{"event.name":"qwen-code.api_response","input_token_count":50,"cached_content_token_count":20,"output_token_count":5,"total_token_count":57}}}'
             - '{"uuid":"u2","type":"assistant","usageMetadata":{"promptTokenCount":50}}'
           expect: { cwd: /src/shop, replies: 1, input: 30, output: 7 }
-  tools:
-    - { name: run_shell_command, kind: shell, subject: input.command }
-    - { name: [write_file, edit, notebook_edit], kind: edit, subject: [input.file_path, input.notebook_path] }
-    - { name: read_file, kind: read, subject: input.file_path }
-    - { name: skill, kind: skill, subject: input.skill }
-    - { name: [agent, task], kind: agent, subject: input.subagent_type }
-    - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
-    - { name: tool_call, when: "input.name is defined and 'mcp__' in input.name", kind: mcp, subject: "input.name | capture('^mcp__(.+?)__')" }

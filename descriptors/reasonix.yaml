@@ -27,6 +27,14 @@ instructions:
 
 # Its command files work only in a terminal session, so a command goes to it as a skill.
 
+tools:
+  - { name: bash, kind: shell }
+  - { name: read_file, kind: read }
+  - { name: grep, kind: grep }
+  - { name: [glob, ls], kind: glob }
+  - { name: write_file, kind: write }
+  - { name: [edit_file, multi_edit], kind: edit }
+
 hooks:
   project: .reasonix/settings.json
   user: "{{ home }}/settings.json"
@@ -34,7 +42,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { command: "{{ command }}", timeout: "{{ timeout | ms }}" }
   payload: { tool: [toolName], input: [toolArgs] }
-  tools: { shell: [bash], read: [read_file, grep, glob, ls], write: [write_file, edit_file, multi_edit] }
 
 settings:
   project: reasonix.toml

@@ -46,6 +46,12 @@ commands:
   project: .trae/commands
   shape: { name: "{{ name }}", description: "{{ description }}" }
 
+tools:
+  - { name: RunCommand, kind: shell }
+  - { name: Read, kind: read }
+  - { name: Write, kind: write }
+  - { name: Edit, kind: edit }
+
 hooks:
   project: { path: .trae/hooks.json, beside: &beside { version: 1 } }
   user: { path: "{{ home }}/hooks.json", beside: *beside }
@@ -58,7 +64,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [RunCommand], read: [Read], write: [Write, Edit] }
   deny:
     pre-tool:
       hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }

@@ -40,6 +40,13 @@ instructions:
   project: AGENTS.md
   user: "{{ home }}/AGENTS.md"
 
+tools:
+  - { name: bash, kind: shell }
+  - { name: read_file, kind: read }
+  - { name: grep, kind: grep }
+  - { name: write_file, kind: write }
+  - { name: edit, kind: edit }
+
 hooks:
   project: .vibe/hooks.toml
   user: "{{ home }}/hooks.toml"
@@ -47,7 +54,6 @@ hooks:
   at: [hooks]
   entry: { name: "{{ id }}", type: "{{ event }}", command: "{{ command }}", timeout: "{{ timeout }}" }
   payload: { tool: [tool_name], input: [tool_input] }
-  tools: { shell: [bash], read: [read_file, grep], write: [write_file, edit] }
   deny: { pre-tool: { decision: deny, reason: "{{ reason }}" } }
 
 settings:

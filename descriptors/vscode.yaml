@@ -48,6 +48,12 @@ commands:
   suffix: .prompt.md
   shape: { description: "{{ description }}" }
 
+tools:
+  - { name: run_in_terminal, kind: shell }
+  - { name: read_file, kind: read }
+  - { name: create_file, kind: write }
+  - { name: [replace_string_in_file, multi_replace_string_in_file, apply_patch], kind: edit }
+
 # It shares its files with Copilot CLI, and converts that host's spelling on load.
 hooks:
   project: [{ path: .github/hooks/adapters.json, beside: &beside { version: 1 } }, { path: .claude/settings.json, write: never }]
@@ -62,10 +68,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { type: command, bash: "{{ command }}", powershell: "{{ command }}", timeoutSec: "{{ timeout }}" }
   payload: { has: [timestamp, transcript_path], lacks: [workspaceRoot, toolName, cursor_version], tool: [tool_name], input: [tool_input] }
-  tools:
-    shell: [run_in_terminal]
-    read: [read_file]
-    write: [create_file, replace_string_in_file, multi_replace_string_in_file, apply_patch]
 
 settings:
   project: .vscode/settings.json

@@ -35,6 +35,11 @@ commands:
   user: "{{ home }}/global_workflows"
   shape: { description: "{{ description }}" }
 
+tools:
+  - { name: [pre_run_command, post_run_command], kind: shell }
+  - { name: [pre_read_code, post_read_code], kind: read }
+  - { name: [pre_write_code, post_write_code], kind: edit }
+
 hooks:
   project: .windsurf/hooks.json
   user: "{{ home }}/hooks.json"
@@ -46,10 +51,6 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { command: "{{ command }}" }
   payload: { tool: [tool_info.mcp_tool_name, agent_action_name], input: [tool_info], command: [command_line], cwd: [tool_info.cwd] }
-  tools:
-    shell: [pre_run_command, post_run_command]
-    read: [pre_read_code, post_read_code]
-    write: [pre_write_code, post_write_code]
 
 support:
   agents: { level: unavailable, reason: the host has no role files }

@@ -1,6 +1,6 @@
 id: workbuddy
 name: WorkBuddy
-extends: { sessions: codebuddy }
+extends: { sessions: codebuddy, tools: codebuddy }
 desktop: true
 confidence: peer
 sources: ["npm @tencent-ai/codebuddy-code 2.192.0, its agent core"]

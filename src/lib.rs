@@ -21,6 +21,7 @@ mod base;
 pub mod cli;
 pub mod descriptor;
 pub mod document;
+mod mock;
 mod model;
 pub mod pack;
 mod place;

@@ -7,11 +7,11 @@ use anyhow::Result;
 use super::args::Hosts;
 use super::output::Output;
 use crate::base::words::word;
+use crate::mock::probe;
 use crate::place::Workspace;
 use crate::runtime::guard::{self, Wiring};
 use crate::surfaces::hooks::line::Caller;
 use crate::surfaces::hooks::line::HookLine;
-use crate::verify::probe;
 use crate::workspace::Request;
 
 #[derive(clap::Subcommand)]

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{Places, Search};
 use crate::base::schema::OneOrMany;
-use crate::model::{Deed, Event};
+use crate::model::Event;
 
 /// How a host is made to call a hook, what it sends, and how it is told to stop.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -34,8 +34,6 @@ pub struct Hooks {
     pub project_var: Option<String>,
     /// Where things are in what the host sends.
     pub payload: Payload,
-    /// The host's names for the tools that do each thing.
-    pub tools: BTreeMap<Deed, Vec<String>>,
     /// For each event, what to print to block it, with `reason`. Without one, the hook exits 2.
     pub deny: BTreeMap<Event, Value>,
     /// For each event, what to print to let it go on. Without one, nothing is printed.

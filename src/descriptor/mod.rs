@@ -9,7 +9,9 @@ mod places;
 pub mod plugins;
 mod running;
 mod servers;
+pub mod sessions;
 mod settings;
+mod tools;
 mod writable;
 
 use std::collections::BTreeMap;
@@ -27,9 +29,10 @@ pub use plugins::{Installed, Plugins};
 pub use running::{Call, Live, Run};
 pub use servers::{Escape, Listing, Secret, Servers, Tagged};
 pub use settings::Settings;
+pub use tools::ToolEntry;
 pub(crate) use writable::{Holds, MANUAL_FOLDER};
 
-pub use crate::model::{Access, Deed, Event, Level, Scope, Surface, Tool};
+pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 
 use crate::base::schema::Lazy;
 use crate::document::Format;
@@ -56,6 +59,8 @@ pub struct Descriptor {
     pub desktop: bool,
     /// Signs that the host is in use.
     pub detect: Detect,
+    /// What the host's tools do, for hooks, the guard and transcripts. The first entry that fits a call applies.
+    pub tools: Option<Lazy<Vec<ToolEntry>>>,
     /// MCP servers.
     pub servers: Option<Lazy<Servers>>,
     /// Agent skills.
@@ -77,7 +82,7 @@ pub struct Descriptor {
     /// Live checks against the mock model.
     pub live: Option<Lazy<Live>>,
     /// Transcripts.
-    pub sessions: Option<Lazy<crate::sessions::Sessions>>,
+    pub sessions: Option<Lazy<sessions::Sessions>>,
     /// What `report` writes when this is the only host named.
     pub report: Option<Report>,
     /// Surfaces that are not native. A surface that is in neither place is not mapped yet.

@@ -13,4 +13,4 @@ mod tools;
 
 pub use subject::{Noun, Subject};
 pub use surface::{Level, Scope, Surface};
-pub use tools::{Access, Deed, Event, Tool};
+pub use tools::{Access, Event, ToolKind, ToolKind as Tool};

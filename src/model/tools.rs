@@ -3,28 +3,73 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A kind of tool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+/// What a tool does.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
-pub enum Tool {
+pub enum ToolKind {
+    /// Reads a file.
     Read,
+    /// Searches the text of files.
     Grep,
+    /// Lists files.
     Glob,
+    /// Runs a command.
     Shell,
+    /// Writes a whole file.
     Write,
+    /// Changes a file.
     Edit,
+    /// Fetches a URL.
     WebFetch,
+    /// Searches the web.
     WebSearch,
+    /// Loads a skill.
+    Skill,
+    /// Starts a subagent.
+    Agent,
+    /// Calls a tool of an MCP server.
+    Mcp,
+    /// Anything else.
+    #[default]
+    Other,
 }
 
-impl Tool {
-    pub const ALL: [Tool; 8] = {
-        use Tool::*;
+impl ToolKind {
+    /// The kinds that a subagent's `tools` can list.
+    pub const ALL: [ToolKind; 8] = {
+        use ToolKind::*;
         [Read, Grep, Glob, Shell, Write, Edit, WebFetch, WebSearch]
     };
 
     pub fn changes_things(self) -> bool {
-        matches!(self, Tool::Shell | Tool::Write | Tool::Edit)
+        self == ToolKind::Shell || self.writes_files()
+    }
+
+    pub fn writes_files(self) -> bool {
+        matches!(self, ToolKind::Write | ToolKind::Edit)
+    }
+
+    /// The wider kind that a hook is told. For any other tool it is told the host's own name.
+    pub fn in_hooks(self) -> Option<ToolKind> {
+        use ToolKind::*;
+        match self {
+            Shell => Some(Shell),
+            Read | Grep | Glob => Some(Read),
+            Write | Edit => Some(Write),
+            WebFetch | WebSearch | Skill | Agent | Mcp | Other => None,
+        }
+    }
+
+    /// The wider kind that a call has in a session.
+    pub fn in_sessions(self) -> ToolKind {
+        use ToolKind::*;
+        match self {
+            Write | Edit => Edit,
+            Grep | Glob | WebFetch | WebSearch => Other,
+            Read | Shell | Skill | Agent | Mcp | Other => self,
+        }
     }
 }
 
@@ -82,13 +127,4 @@ pub enum Event {
     Stop,
     /// Before the context is compacted.
     PreCompact,
-}
-
-/// What a tool call does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Deed {
-    Shell,
-    Read,
-    Write,
 }

@@ -1,10 +1,10 @@
 //! Writes a pack as a host's own plugin, over an earlier conversion if there is one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, ensure};
+use serde::Serialize;
 
 use super::bundle::Bundle;
 use super::layout::{Layout, marketplace};
@@ -16,9 +16,7 @@ use crate::descriptor::plugins::{Export, Package};
 use crate::model::artifact::{Blob, Files};
 use crate::model::remark::{Remarks, Weight};
 use crate::place::Workspace;
-use crate::plugin::{self, Step};
-
-const RECEIPT: &str = ".adapters-plugin.json";
+use crate::plugin::{self, RECEIPT, Receipt, Step};
 
 #[derive(Clone, Debug, Default)]
 pub struct ConvertOptions {
@@ -45,30 +43,6 @@ pub struct Conversion {
     /// How to install it. Nothing is run.
     pub install: Vec<Step>,
     pub remarks: Remarks,
-}
-
-/// What a conversion leaves in its output, for the next one and for `plugin` commands.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Receipt {
-    pub target: String,
-    pub name: String,
-    pub marketplace: String,
-    pub version: String,
-    pub skills: Vec<String>,
-    /// The hash of each file that was written.
-    files: BTreeMap<String, String>,
-}
-
-impl Receipt {
-    pub fn read(output: &Path) -> Result<Option<Receipt>> {
-        let path = output.join(RECEIPT);
-        let bytes = files::read(&path, files::MAX_SOURCE_BYTES)?;
-        bytes
-            .map(|bytes| serde_json::from_slice(&bytes))
-            .transpose()
-            .with_context(|| path.display().to_string())
-    }
 }
 
 /// The skips as reasons why nothing is written.

@@ -9,7 +9,7 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 
 use super::bundle::Bundle;
-use super::{Pack, Tool, tree};
+use super::{Pack, tree};
 use crate::base::{front_matter, template};
 use crate::descriptor::Host;
 use crate::descriptor::plugins::{Export, Package};
@@ -19,6 +19,7 @@ use crate::model::artifact::{Blob, Files};
 use crate::model::remark::Remarks;
 use crate::model::{Noun, Subject};
 use crate::surfaces::own_program;
+use crate::surfaces::plugins::names::{PackageNames, ToolNames};
 use crate::workspace::packs::spec::Spec;
 
 /// The plugin's folder for the copy of the pack, from which its tools are served.
@@ -34,16 +35,26 @@ pub fn marketplace(id: &str) -> String {
 }
 
 /// The names that a layout's templates have.
-pub fn package_context(spec: &Spec, context: &str, skills: &[String], roles: &[String]) -> minijinja::Value {
-    let tools: Vec<Value> = spec.exports.tools.iter().map(|tool: &Tool| {
-        json!({"name": tool.name, "qualified": format!("{}_{}", spec.server(), tool.name), "description": tool.description, "inputSchema": tool.input_schema})
-    }).collect();
-    let id = spec.template.id.as_str();
-    context!(
-        id, name => spec.name(), version => spec.template.version.as_str(), marketplace => marketplace(id),
-        server => spec.server(), program => own_program::PROGRAM, context,
-        tools => Serde(&tools), skills => Serde(skills), roles => Serde(roles),
-    )
+fn package_context(spec: &Spec, context: &str, skills: &[String], roles: &[String]) -> minijinja::Value {
+    let tools = spec.exports.tools.iter().map(|tool| ToolNames {
+        name: &tool.name,
+        qualified: format!("{}_{}", spec.server(), tool.name),
+        description: &tool.description,
+        input_schema: json!(tool.input_schema),
+    });
+    PackageNames {
+        id: &spec.template.id,
+        name: spec.name(),
+        version: &spec.template.version,
+        marketplace: &marketplace(&spec.template.id),
+        server: &spec.server(),
+        program: own_program::PROGRAM,
+        context,
+        tools: tools.collect(),
+        skills,
+        roles,
+    }
+    .context()
 }
 
 pub struct Layout<'a> {

@@ -4,6 +4,7 @@
 
 mod installs;
 mod plan;
+mod receipt;
 mod status;
 mod steps;
 
@@ -14,14 +15,14 @@ use serde::Serialize;
 
 pub use crate::descriptor::plugins::{PluginScope, PluginStep};
 pub use plan::{Action, PlanState, plan};
+pub use receipt::{RECEIPT, Receipt};
 pub use status::{Row, Verification, status};
-pub use steps::{Step, install_steps, step_context};
+pub use steps::{Step, install_steps};
 
 use crate::base::diagnostics::{Usage, suggest};
 use crate::base::words::word;
 use crate::descriptor::plugins::Lifecycle;
 use crate::descriptor::{Descriptor, Host, PathSpec};
-use crate::pack::Receipt;
 use crate::place::Workspace;
 
 /// Which hosts to look at, and for what.

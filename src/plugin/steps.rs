@@ -1,17 +1,15 @@
 //! A descriptor's lifecycle steps, filled in for one plugin.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::Serialize;
 
 use super::{PluginScope, PluginStep, Subject, misuse};
-use crate::base::words::word;
 use crate::base::{secrets, template};
 use crate::descriptor::Host;
 use crate::descriptor::plugins::Operation;
 use crate::model::Scope;
 use crate::place::Workspace;
+use crate::surfaces::plugins::names::StepNames;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -65,23 +63,6 @@ impl std::fmt::Display for Step {
     }
 }
 
-/// The names that a step's templates have. What is not known is left undefined.
-pub fn step_context(subject: &Subject, scope: PluginScope, home: Option<String>) -> minijinja::Value {
-    let source =
-        subject.source.as_ref().map(|it| if it.contains("://") { secrets::mask("", it) } else { it.clone() });
-    let names = [
-        ("name", Some(subject.name.clone()).filter(|it| !it.is_empty())),
-        ("marketplace", subject.marketplace.clone()),
-        ("source", source),
-        ("scope", Some(word(&scope))),
-        ("home", home),
-    ];
-    BTreeMap::from_iter(
-        names.into_iter().filter_map(|(name, text)| Some((name, minijinja::Value::from(text?)))),
-    )
-    .into()
-}
-
 pub fn steps(
     workspace: &Workspace,
     host: &Host,
@@ -91,7 +72,16 @@ pub fn steps(
 ) -> Result<Vec<Step>> {
     let machine = &workspace.machine;
     let home = host.descriptor.home.as_ref().and_then(|home| host.key(home, Scope::User, machine));
-    let context = step_context(subject, scope, home.map(|key| machine.show(&key)));
+    let without_credentials =
+        |source: &String| if source.contains("://") { secrets::mask("", source) } else { source.clone() };
+    let names = StepNames {
+        name: subject.name.clone(),
+        marketplace: subject.marketplace.clone(),
+        source: subject.source.as_ref().map(without_credentials),
+        scope,
+        home: home.map(|key| machine.show(&key)),
+    };
+    let context = names.context();
     let advice = "these steps need more: name the plugin as NAME@MARKETPLACE, and give its --source";
     let fill =
         |source: &String| template::render(source, &context).map_err(|_| misuse("PLUGIN_REQUIRED", advice));

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::Detail;
-use super::format::{Sample, Sessions, Store};
 use super::history::What;
 use super::read::{Pattern, check_query, glob};
 use super::reading::{Harm, Part, Reading};
@@ -12,12 +11,13 @@ use super::usage::Tally;
 use crate::base::diagnostics::{Fault, suggest};
 use crate::base::machine::{Machine, Os, is_user_key};
 use crate::base::template;
+use crate::descriptor::sessions::{Sample, Sessions, Store};
 use crate::descriptor::{Host, context};
 use crate::model::Scope;
 
-/// Compiles the block and runs its samples. Paths are relative to `sessions`.
+/// Compiles the block with the table of tools, and runs its samples.
 pub fn faults(host: &Host, sessions: &Sessions) -> Vec<Fault> {
-    let (program, mut faults) = match Program::compile(sessions) {
+    let (program, mut faults) = match Program::compile(sessions, host.tools()) {
         Ok(program) => (Some(program), Vec::new()),
         Err(faults) => (None, faults),
     };
@@ -29,7 +29,8 @@ pub fn faults(host: &Host, sessions: &Sessions) -> Vec<Fault> {
                 found.extend(faults.map(|fault| fault.under(&["samples", &nth.to_string()])));
             }
         }
-        faults.extend(found.into_iter().map(|fault| fault.under(&["stores", &index.to_string()])));
+        faults
+            .extend(found.into_iter().map(|fault| fault.under(&["sessions", "stores", &index.to_string()])));
     }
     faults
 }

@@ -8,7 +8,6 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::coverage::Coverage;
-use super::format::{Container, Sessions};
 use super::index::{Index, Stamp};
 use super::link::{Outline, link};
 use super::read::{self, Found};
@@ -16,6 +15,7 @@ use super::reading::{Harm, Reading, hash};
 use super::rules::{Fold, Program};
 use super::{Detail, Progress, Query, Session, folder, settle};
 use crate::descriptor::Host;
+use crate::descriptor::sessions::{Container, Sessions};
 use crate::place::Workspace;
 
 /// A smaller file is read whole at once, which costs less than opening it twice.
@@ -61,7 +61,7 @@ pub fn collect(
     });
     let mut outlines = Vec::new();
     if !files.is_empty() {
-        let program = Program::compile(sessions).map_err(|faults| {
+        let program = Program::compile(sessions, host.tools()).map_err(|faults| {
             anyhow!("the `sessions` block of `{}` is invalid: {}", host.id(), faults[0].message)
         })?;
         let asked = query.workspace.as_ref().map_or_else(Vec::new, |it| folder::spellings(it, machine));

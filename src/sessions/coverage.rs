@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::collect::File;
-use super::format::{Context, Reply, Rule, Sessions, Store, ToolKind};
 use super::link::Outline;
 use super::read::MAX_RECORD_BYTES;
 use super::reading::{Damage, Harm};
 use crate::base::machine::Machine;
 use crate::base::words::word;
 use crate::descriptor::Host;
+use crate::descriptor::sessions::{Context, Reply, Rule, Sessions, Store};
+use crate::model::ToolKind;
 
 /// One host's part in a result.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -93,13 +94,14 @@ impl Fact {
 }
 
 /// The facts that no rule gives, in the stores that count.
-fn unrecorded(sessions: &Sessions, counts: fn(&Store) -> bool) -> Vec<Fact> {
+fn unrecorded(host: &Host, sessions: &Sessions, counts: fn(&Store) -> bool) -> Vec<Fact> {
     let rule =
         |test: &dyn Fn(&Rule) -> bool| sessions.stores.iter().any(|it| counts(it) && it.has_rule(test));
     let context = |test: fn(&Context) -> bool| rule(&|rule| rule.context.as_deref().is_some_and(test));
     let reply = |test: fn(&Reply) -> bool| rule(&|rule| rule.reply.as_deref().is_some_and(test));
-    let tool =
-        |kind: ToolKind| sessions.tools.iter().any(|tool| tool.kind == kind && tool.subject.is_given());
+    let tool = |kind: ToolKind| {
+        host.tools().iter().any(|tool| tool.kind.in_sessions() == kind && tool.subject.is_given())
+    };
     let facts = [
         (Fact::Tokens, reply(|it| it.input.is_given() || it.output.is_given())),
         (Fact::Models, reply(|it| it.model.is_given())),
@@ -146,8 +148,8 @@ impl Coverage {
     }
 
     pub(super) fn new(host: &Host, sessions: &Sessions, roots: &[PathBuf], machine: &Machine) -> Coverage {
-        let never = unrecorded(sessions, |_| true);
-        let mut sometimes_recorded = unrecorded(sessions, |store| !store.sidecar);
+        let never = unrecorded(host, sessions, |_| true);
+        let mut sometimes_recorded = unrecorded(host, sessions, |store| !store.sidecar);
         sometimes_recorded.retain(|fact| !never.contains(fact));
         Coverage {
             host: host.id().to_owned(),

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::coverage::Coverage;
-use super::format::ToolKind;
 use super::reading::{Body, Count, Part, Row};
+use crate::model::ToolKind;
 
 /// What a [`Query`](super::Query) found.
 #[derive(Debug, Default)]

@@ -23,7 +23,6 @@ mod check;
 mod collect;
 mod coverage;
 mod folder;
-mod format;
 mod history;
 mod index;
 mod link;
@@ -44,10 +43,12 @@ use rayon::prelude::*;
 
 pub(crate) use check::faults;
 pub use coverage::{Coverage, Fact, Files, Trouble};
-pub use format::{Sessions, ToolKind};
 pub use history::{Event, History, Session, Tokens, What};
 pub use prices::Prices;
 pub use usage::{By, Group, Totals, Usage};
+
+pub use crate::descriptor::sessions::Sessions;
+pub use crate::model::ToolKind;
 
 use crate::descriptor::{Catalog, Host};
 use crate::place::Workspace;

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use serde::{Deserialize, Serialize};
 
-use super::format::ToolKind;
+use crate::model::ToolKind;
 
 /// The same in every run of one build, which is all that the index needs.
 pub fn hash(value: impl Hash) -> u64 {

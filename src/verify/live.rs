@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::scenario::{self, Observed, Scenario};
-use super::stage::Stage;
 use super::{Judged, Report, fail, plugin, skip, unknown};
 use crate::descriptor::Host;
+use crate::mock::{MockHome, ROLE};
 use crate::model::Noun;
 use crate::model::Scope;
 use crate::place::Workspace;
@@ -52,19 +52,19 @@ pub fn live(
         }
     };
     announce(&format!("starting {}: {}", host.id(), run.command.join(" ")));
-    let stage = |scope: Scope| {
-        let stage = Stage::new(workspace, host, scope, options.keep)?;
+    let home = |scope: Scope| {
+        let home = MockHome::new(workspace, host, scope, options.keep)?;
         if options.keep {
-            announce(&format!("keeping {}", stage.top.display()));
+            announce(&format!("keeping {}", home.top.display()));
         }
-        anyhow::Ok(stage)
+        anyhow::Ok(home)
     };
-    let trial = |scope: Scope| checks(&stage(scope)?, options);
+    let trial = |scope: Scope| checks(&home(scope)?, options);
     let has_layout = host.descriptor.plugins.as_ref().is_some_and(|it| it.package.is_some());
     let (project, user, plugin) = std::thread::scope(|threads| {
         let user = threads.spawn(|| trial(Scope::User));
         let plugin = threads.spawn(|| {
-            if has_layout { plugin::checks(&stage(Scope::User)?, options.timeout) } else { Ok(Vec::new()) }
+            if has_layout { plugin::checks(&home(Scope::User)?, options.timeout) } else { Ok(Vec::new()) }
         });
         (
             trial(Scope::Project),
@@ -76,7 +76,7 @@ pub fn live(
         checks.into_iter().for_each(|(name, judged)| report.add(&format!("{}/{name}", scope.name()), judged));
     }
     report.version = crate::place::detect::detect(host, workspace).version.or_else(|| {
-        let said = Stage::new(workspace, host, Scope::User, false)
+        let said = MockHome::new(workspace, host, Scope::User, false)
             .ok()?
             .start(&[run.command[0].clone(), "--version".to_owned()], options.timeout)
             .ok()
@@ -88,44 +88,45 @@ pub fn live(
 }
 
 /// One host at one scope.
-fn checks(stage: &Stage<'_>, options: &LiveOptions) -> Result<Vec<(&'static str, Judged)>> {
-    let scenario = Scenario::new(stage);
-    scenario.write(options.among_all, &stage.model_settings()?)?;
+fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Vec<(&'static str, Judged)>> {
+    let scenario = Scenario::new(home);
+    scenario.write(options.among_all, &home.model_settings()?)?;
     // A surface that the host has only in the user's files is tried there for a project too.
-    let plan = stage.workspace.apply(&Request { fallback_user: true, ..Request::default() })?;
+    let plan = home.workspace.apply(&Request { fallback_user: true, ..Request::default() })?;
     if let Some(remark) =
         plan.remarks.0.iter().find(|remark| remark.kind > crate::model::remark::Weight::Skip)
     {
         return Ok(vec![(scenario::RUNS, fail(format!("the probe setup cannot be applied: {remark}")))]);
     }
-    let role = plan.steps.iter().find(|step| {
-        step.subject == Noun::Role.named(scenario::ROLE) && step.hosts.contains(stage.host.id())
-    });
+    let role = plan
+        .steps
+        .iter()
+        .find(|step| step.subject == Noun::Role.named(ROLE) && step.hosts.contains(home.host.id()));
     let role_text = role.and_then(|step| {
-        std::fs::read_to_string(stage.workspace.machine.absolute(Path::new(&step.file))).ok()
+        std::fs::read_to_string(home.workspace.machine.absolute(Path::new(&step.file))).ok()
     });
-    stage.point_at_the_mock(&role_text.unwrap_or_default())?;
-    stage.mock.script(scenario.steps()?);
-    let finished = stage.prompt(scenario::LOCAL, &[], "Use your tools, then say done.", options.timeout)?;
-    if run::wants_login(stage.run, &finished) {
+    home.point_at_the_mock(&role_text.unwrap_or_default())?;
+    home.mock.script(scenario.steps()?);
+    let finished = home.prompt(scenario::LOCAL, &[], "Use your tools, then say done.", options.timeout)?;
+    if run::wants_login(home.run, &finished) {
         return Ok(vec![(scenario::RUNS, skip("the host needs a login"))]);
     }
-    let seen = stage.mock.seen();
+    let seen = home.mock.seen();
     let totals = scenario.recorded_tokens();
     let started = scenario.logs();
-    stage.mock.script(Vec::new());
+    home.mock.script(Vec::new());
     let command = scenario
         .command_line(&plan)?
         .split_last()
-        .map(|(prompt, args)| stage.prompt(scenario::LOCAL, args, prompt, options.timeout))
+        .map(|(prompt, args)| home.prompt(scenario::LOCAL, args, prompt, options.timeout))
         .transpose()?;
-    let read_back = (!stage.live.read_back.is_empty())
-        .then(|| stage.start(&stage.live.read_back, options.timeout))
+    let read_back = (!home.live.read_back.is_empty())
+        .then(|| home.start(&home.live.read_back, options.timeout))
         .transpose()?;
     if options.keep {
-        stage.save_requests()?;
+        home.save_requests()?;
     }
     let command =
-        command.map(|finished| (finished, stage.mock.seen().exchanges.split_off(seen.exchanges.len())));
+        command.map(|finished| (finished, home.mock.seen().exchanges.split_off(seen.exchanges.len())));
     Ok(scenario.judge(&Observed { plan, finished, seen, logs: started, totals, command, read_back }))
 }

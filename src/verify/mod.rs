@@ -4,12 +4,9 @@ mod agent;
 mod client;
 mod levels;
 mod live;
-pub mod mock;
 mod plugin;
-pub mod probe;
 mod record;
 mod scenario;
-pub(crate) mod stage;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -74,9 +71,4 @@ impl Report {
     pub fn has(&self, outcome: Outcome) -> bool {
         self.checks.values().any(|found| *found == outcome)
     }
-}
-
-/// Text that nothing but its source can know.
-fn nonce(prefix: &str) -> String {
-    format!("{prefix}{:012x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), prefix) >> 16)
 }

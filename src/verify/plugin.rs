@@ -7,11 +7,10 @@ use anyhow::Result;
 use minijinja::context;
 use serde_json::json;
 
-use super::mock::Step;
-use super::stage::Stage;
-use super::{Judged, PASS, fail, judge, nonce, skip, unknown};
+use super::{Judged, PASS, fail, judge, skip, unknown};
 use crate::base::{process, template};
 use crate::descriptor::plugins::Export;
+use crate::mock::{MockHome, ScriptedCall, nonce};
 use crate::model::artifact::Blob;
 use crate::pack::{ConvertOptions, convert, interpreter, tree};
 use crate::plugin::{self, Query, Subject};
@@ -43,10 +42,10 @@ fn write_pack(folder: &Path, [context, skill, role, tool]: &[String; 4]) -> Resu
     tree::write(folder, &files.into_iter().map(|(path, text)| (path, Blob::text(text, None))).collect())
 }
 
-pub fn checks(stage: &Stage<'_>, timeout: Duration) -> Result<Vec<(&'static str, Judged)>> {
-    let (workspace, id) = (&stage.workspace, stage.host.id());
+pub fn checks(home: &MockHome<'_>, timeout: Duration) -> Result<Vec<(&'static str, Judged)>> {
+    let (workspace, id) = (&home.workspace, home.host.id());
     let words = ["context", "skill", "role", "tool"].map(nonce);
-    let (source, output) = (stage.top.join("pack"), stage.top.join("plugin"));
+    let (source, output) = (home.top.join("pack"), home.top.join("plugin"));
     write_pack(&source, &words)?;
     let options =
         ConvertOptions { target: id.to_owned(), output: output.clone(), allow_lossy: true, force: false };
@@ -54,12 +53,12 @@ pub fn checks(stage: &Stage<'_>, timeout: Duration) -> Result<Vec<(&'static str,
     std::fs::create_dir_all(&workspace.root)?;
     std::fs::write(
         workspace.manifest_path(),
-        json!({"hosts": [id], "settings": {id: stage.model_settings()?}}).to_string(),
+        json!({"hosts": [id], "settings": {id: home.model_settings()?}}).to_string(),
     )?;
     workspace.apply(&Request::default())?;
-    stage.point_at_the_mock("")?;
+    home.point_at_the_mock("")?;
 
-    let live = &stage.live.plugin;
+    let live = &home.live.plugin;
     let names = context!(name => ID, source => output.to_string_lossy().as_ref());
     let steps: Option<Vec<Vec<String>>> =
         conversion.install.iter().map(|step| step.argv().map(<[_]>::to_vec)).collect();
@@ -68,11 +67,11 @@ pub fn checks(stage: &Stage<'_>, timeout: Duration) -> Result<Vec<(&'static str,
         return Ok(vec![(INSTALLS, skip("the host cannot install a plugin without a person"))]);
     }
     for (name, keys) in &live.files {
-        stage.merge_into(name, &template::fill(keys, &names)?)?;
+        home.merge_into(name, &template::fill(keys, &names)?)?;
     }
     let validate = Some(template::render_all(&live.validate, &names)?).filter(|argv| !argv.is_empty());
     for argv in validate.iter().chain(steps.iter().flatten()) {
-        let finished = stage.start(argv, timeout)?;
+        let finished = home.start(argv, timeout)?;
         if finished.code != Some(0) {
             let reason =
                 format!("`{}` {}\n{}", argv.join(" "), finished.ending(), process::tail(&finished.output()));
@@ -84,9 +83,9 @@ pub fn checks(stage: &Stage<'_>, timeout: Duration) -> Result<Vec<(&'static str,
     let is_listed = rows.iter().any(|row| row.verification == plugin::Verification::Partial);
 
     let server = live.server.as_deref().unwrap_or(SERVER);
-    stage.mock.script(vec![Step::of_server(stage.live, server, TOOL, &json!({}))?]);
-    let finished = stage.prompt(server, &[], "Use your tools, then say done.", timeout)?;
-    let requests = stage.save_requests()?;
+    home.mock.script(vec![ScriptedCall::of_server(home.live, server, TOOL, &json!({}))?]);
+    let finished = home.prompt(server, &[], "Use your tools, then say done.", timeout)?;
+    let requests = home.save_requests()?;
 
     let mut checks = vec![
         (

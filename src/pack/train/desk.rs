@@ -15,6 +15,8 @@ use crate::base::machine::Machine;
 use crate::base::template;
 use crate::descriptor::Host;
 use crate::document::value;
+use crate::mock::MockHome;
+use crate::mock::{self, Act, ScriptedCall};
 use crate::model::Scope;
 use crate::model::artifact::Files;
 use crate::model::remark::Weight;
@@ -24,8 +26,6 @@ use crate::pack::tree::{self, Scratch};
 use crate::place::Workspace;
 use crate::run::{self, HostFailed, RunOptions};
 use crate::sessions::{self, By, Prices, Query, Totals};
-use crate::verify::mock::{self, Act, Step};
-use crate::verify::stage::Stage;
 use crate::workspace::Request;
 
 pub struct Desk<'a> {
@@ -37,7 +37,7 @@ pub struct Desk<'a> {
 
 enum Ground<'a> {
     Real(#[expect(dead_code, reason = "it keeps the folder in being")] Scratch),
-    Scripted(Box<Stage<'a>>),
+    Scripted(Box<MockHome<'a>>),
 }
 
 /// What a run said, or why it did not finish; and what it used.
@@ -50,12 +50,12 @@ impl<'a> Desk<'a> {
     pub fn new(outer: &'a Workspace, actor: &'a Actor) -> Result<Desk<'a>> {
         let host = outer.catalog.find(actor.name())?;
         if actor.script.is_some() {
-            let stage = Stage::new(outer, host, Scope::Project, false)?;
+            let home = MockHome::new(outer, host, Scope::Project, false)?;
             return Ok(Desk {
                 actor,
                 host,
-                workspace: stage.workspace.clone(),
-                ground: Ground::Scripted(stage.into()),
+                workspace: home.workspace.clone(),
+                ground: Ground::Scripted(home.into()),
             });
         }
         let scratch = Scratch::holding(&Files::new())?;
@@ -78,7 +78,7 @@ impl<'a> Desk<'a> {
     pub fn furnish(&self, files: &Files, bundle: Option<&Bundle>, servers: &Value) -> Result<()> {
         let id = self.host.id();
         let mut settings =
-            if let Ground::Scripted(stage) = &self.ground { stage.model_settings()? } else { json!({}) };
+            if let Ground::Scripted(home) = &self.ground { home.model_settings()? } else { json!({}) };
         value::merge(&mut settings, &json!(self.actor.settings));
         tree::write(self.folder(), files)?;
         let manifest = json!({"hosts": [id], "servers": servers, "settings": {id: settings}});
@@ -102,17 +102,17 @@ impl<'a> Desk<'a> {
     /// A script's `tool` is one of `server`'s.
     pub fn run(&self, prompt: &str, server: &str, timeout: Duration) -> Result<Said> {
         let mut args = Vec::new();
-        if let Ground::Scripted(stage) = &self.ground {
-            stage.point_at_the_mock("")?;
-            stage.mock.play(
+        if let Ground::Scripted(home) = &self.ground {
+            home.point_at_the_mock("")?;
+            home.mock.play(
                 self.actor
                     .script
                     .iter()
                     .flatten()
-                    .map(|turn| played(turn, stage, server))
+                    .map(|turn| played(turn, home, server))
                     .collect::<Result<_>>()?,
             );
-            args = stage.args(server)?;
+            args = home.args(server)?;
         }
         let access =
             self.actor.access.and_then(|access| self.host.descriptor.run.as_ref()?.access.get(&access));
@@ -145,7 +145,7 @@ impl<'a> Desk<'a> {
     }
 
     fn spending(&self, since: Timestamp) -> Spending {
-        let Ground::Scripted(stage) = &self.ground else {
+        let Ground::Scripted(home) = &self.ground else {
             // A run that left no counted reply has an unknown cost, not none.
             let totals = self.recorded(since).ok().filter(|it| it.replies > 0 && it.uncounted_replies == 0);
             let totals = totals.unwrap_or_default();
@@ -154,17 +154,16 @@ impl<'a> Desk<'a> {
         let total = |mock::Tokens { input, cache_read, cache_write, output }| {
             input + cache_read + cache_write + output
         };
-        Spending::of_call(
-            Some(stage.mock.seen().exchanges.iter().map(|it| total(it.tokens)).sum()),
-            Some(0.0),
-        )
+        Spending::of_call(Some(home.mock.seen().exchanges.iter().map(|it| total(it.tokens)).sum()), Some(0.0))
     }
 }
 
-fn played(turn: &Turn, stage: &Stage<'_>, server: &str) -> Result<mock::Turn> {
+fn played(turn: &Turn, home: &MockHome<'_>, server: &str) -> Result<mock::Turn> {
     let act = match (&turn.shell, &turn.tool) {
-        (Some(line), _) => Act::Call(Step::of_shell(stage.live, line)?),
-        (_, Some(tool)) => Act::Call(Step::of_server(stage.live, server, tool, &json!(turn.arguments))?),
+        (Some(line), _) => Act::Call(ScriptedCall::of_shell(home.live, line)?),
+        (_, Some(tool)) => {
+            Act::Call(ScriptedCall::of_server(home.live, server, tool, &json!(turn.arguments))?)
+        }
         _ => Act::Say(turn.say.clone().context("a turn does nothing")?),
     };
     Ok(mock::Turn {

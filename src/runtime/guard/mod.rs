@@ -14,7 +14,7 @@ use policy::Policy;
 pub use status::{Standing, Wiring, status};
 
 use super::hook::{Incoming, Reply};
-use crate::model::{Deed, Event};
+use crate::model::{Event, ToolKind};
 use crate::place::Workspace;
 use crate::surfaces::hooks::line::Caller;
 
@@ -26,13 +26,15 @@ pub fn check(workspace: &Workspace, caller: &Caller) -> Reply {
     caller.answer(workspace, Event::PreTool, |Incoming { workspace, host, call, root }| {
         call.tool.as_ref().context("the payload names no tool")?;
         let policy = Policy::load(workspace, host, root, &call.cwd)?;
-        let verdict = match call.deed {
-            Some(Deed::Shell) => {
+        let verdict = match call.kind.and_then(ToolKind::in_hooks) {
+            Some(ToolKind::Shell) => {
                 let line = call.command.as_ref().context("the payload holds no command")?;
                 policy.read(&call.workdir).and_then(|()| shell::check(line, &call.workdir, &policy))
             }
-            Some(Deed::Write) if call.paths.is_empty() => anyhow::bail!("the payload names no file to write"),
-            Some(Deed::Write) => call.paths.iter().try_for_each(|path| policy.write(path)),
+            Some(ToolKind::Write) if call.paths.is_empty() => {
+                anyhow::bail!("the payload names no file to write")
+            }
+            Some(ToolKind::Write) => call.paths.iter().try_for_each(|path| policy.write(path)),
             _ => call.paths.iter().try_for_each(|path| policy.read(path)),
         };
         Ok(verdict.err().map(|reason| {

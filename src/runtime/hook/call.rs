@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::machine::Machine;
-use crate::descriptor::Hooks;
+use crate::descriptor::{Hooks, Host};
 use crate::document::value;
-use crate::model::Deed;
+use crate::model::ToolKind;
 
 #[derive(Debug)]
 pub struct Call {
     /// The host's name for the tool.
     pub tool: Option<String>,
-    pub deed: Option<Deed>,
+    pub kind: Option<ToolKind>,
     pub command: Option<String>,
     /// Absolute.
     pub paths: Vec<PathBuf>,
@@ -54,7 +54,7 @@ fn texts<'a>(key: &str, input: &'a Value, found: &mut Vec<(String, &'a str)>) {
 }
 
 impl Call {
-    pub fn read(hooks: &Hooks, raw: Value, machine: &Machine) -> Call {
+    pub fn read(host: &Host, hooks: &Hooks, raw: Value, machine: &Machine) -> Call {
         let places = &hooks.payload;
         let tool = first(&raw, &places.tool, "").and_then(Value::as_str).map(String::from);
         let input = first(&raw, &places.input, "").unwrap_or(&Value::Null);
@@ -106,22 +106,33 @@ impl Call {
                 }
             });
 
-        let by_name = hooks
-            .tools
-            .iter()
-            .find(|(_, names)| tool.as_ref().is_some_and(|tool| names.contains(tool)))
-            .map(|(deed, _)| *deed);
+        let by_name = tool.as_deref().and_then(|tool| host.tool_kind(tool));
         let by_shape = if !named.is_empty() && all.iter().any(|(key, _)| is_content(key)) {
-            Some(Deed::Write)
+            Some(ToolKind::Write)
         } else {
-            command.as_ref().map(|_| Deed::Shell)
+            command.as_ref().map(|_| ToolKind::Shell)
         };
-        let deed = if patched.is_empty() { by_name.or(by_shape) } else { Some(Deed::Write) };
+        // A server's tool, or any other, can run a command or write a file too.
+        let kind = if !patched.is_empty() {
+            Some(ToolKind::Edit)
+        } else if by_name.and_then(ToolKind::in_hooks).is_some() {
+            by_name
+        } else {
+            by_shape.or(by_name)
+        };
         let workdir = all
             .iter()
             .find(|(key, text)| !text.is_empty() && ends(key, &["cwd", "dir", "directory", "dir_path"]))
             .map_or(cwd.clone(), |(_, it)| locate(it));
         let paths = named.into_iter().chain(patched).map(locate).collect();
-        Call { tool, deed, command: command.filter(|_| deed == Some(Deed::Shell)), paths, cwd, workdir, raw }
+        Call {
+            tool,
+            kind,
+            command: command.filter(|_| kind == Some(ToolKind::Shell)),
+            paths,
+            cwd,
+            workdir,
+            raw,
+        }
     }
 }

@@ -134,7 +134,7 @@ impl Caller {
             if self.not_for.iter().any(|id| id == host.id()) {
                 return Ok(None);
             }
-            let call = Call::read(own, payload, &workspace.machine);
+            let call = Call::read(host, own, payload, &workspace.machine);
             let root = match self.project.as_deref().map(|project| PathBuf::from(spelling::word(project))) {
                 Some(project)
                     if !call.cwd.starts_with(&project) && !workspace.machine.cwd.starts_with(&project) =>

@@ -10,8 +10,8 @@ use super::{BLOCK, Incoming, Reply};
 use crate::base::machine::normalize;
 use crate::base::process;
 use crate::base::words::word;
-use crate::model::Event;
 use crate::model::server::Server;
+use crate::model::{Event, ToolKind};
 use crate::place::Workspace;
 use crate::runtime::mcp::Resolved;
 use crate::surfaces::hooks::line::HookLine;
@@ -31,7 +31,12 @@ impl HookLine {
         said: &mut String,
     ) -> Result<Option<String>> {
         let is_tool_event = matches!(self.event, Event::PreTool | Event::PostTool);
-        let tool = call.deed.map(|deed| word(&deed)).or(call.tool.clone()).filter(|_| is_tool_event);
+        let tool = call
+            .kind
+            .and_then(ToolKind::in_hooks)
+            .map(|kind| word(&kind))
+            .or(call.tool.clone())
+            .filter(|_| is_tool_event);
         let is_wanted = |wanted: &String| [&tool, &call.tool].contains(&&Some(spelling::word(wanted)));
         if !self.tool.is_empty() && !self.tool.iter().any(is_wanted) {
             return Ok(None);

@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
 use super::MAX_RECORD_BYTES;
-use crate::sessions::format::Store;
+use crate::descriptor::sessions::Store;
 use crate::sessions::reading::Harm;
 use crate::sessions::rules::Fold;
 

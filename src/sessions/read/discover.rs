@@ -10,8 +10,8 @@ use indexmap::IndexMap;
 use crate::base::files::is_absent;
 use crate::base::machine::{Machine, slashed};
 use crate::descriptor::Host;
+use crate::descriptor::sessions::Store;
 use crate::model::Scope;
-use crate::sessions::format::Store;
 use crate::sessions::rules::Names;
 
 const HOLES: [&str; 4] = ["<session>", "<parent>", "<agent>", "<folder>"];

@@ -15,9 +15,9 @@ pub use database::{check_query, write_ahead_log};
 pub use discover::{Found, Pattern, discover, glob};
 pub use lines::MAX_RECORD_BYTES;
 
-use super::format::{Container, Store};
 use super::reading::{Harm, Reading};
 use super::rules::Fold;
+use crate::descriptor::sessions::{Container, Store};
 use frames::Frames;
 
 /// Reads one file. A failure is part of the reading, so that it costs no other file.

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::expression::Expression;
-use super::field::{Field, Match};
 use super::fold::Names;
 use super::prefilter::Prefilter;
 use super::scan::{KEY, Shape, Step};
 use super::tools::Tools;
 use crate::base::diagnostics::{Fault, suggest};
-use crate::sessions::format::{Bound, Container, Rule, Sessions, Store};
+use crate::descriptor::ToolEntry;
+use crate::descriptor::sessions::Expression;
+use crate::descriptor::sessions::{Bound, Container, Rule, Sessions, Store};
+use crate::descriptor::sessions::{Field, Match};
 
 /// A host's rules, ready to run.
 pub struct Program {
@@ -30,10 +31,10 @@ pub struct Rules {
 }
 
 impl Program {
-    /// The faults' paths start below `sessions`.
-    pub fn compile(sessions: &Sessions) -> Result<Program, Vec<Fault>> {
-        let Sessions { stores, mut slug, mut tools, .. } = sessions.clone();
-        let mut binder = Binder::default();
+    pub fn compile(sessions: &Sessions, tools: &[ToolEntry]) -> Result<Program, Vec<Fault>> {
+        let Sessions { stores, mut slug, .. } = sessions.clone();
+        let mut tools = tools.to_vec();
+        let mut binder = Binder { at: vec!["sessions".into()], ..Binder::default() };
         let mut shape = Shape::default();
         binder.fields(&mut shape, [("slug", &mut slug)]);
         for (index, tool) in tools.iter_mut().enumerate() {
@@ -42,7 +43,7 @@ impl Program {
         }
         binder.check_variables(&[]);
         let stores = stores.into_iter().enumerate().map(|(index, store)| {
-            binder.at = vec!["stores".into(), index.to_string()];
+            binder.at = vec!["sessions".into(), "stores".into(), index.to_string()];
             binder.store(store)
         });
         let program = Program { stores: stores.collect(), tools: Tools { entries: tools, slug, shape } };

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::clock::Clock;
-use super::field::{Field, Scope};
+use super::field::Scope;
 use super::fold::Names;
 use super::tools::Tools;
+use crate::descriptor::sessions::Field;
+use crate::descriptor::sessions::{Call, Child, Outcome, Reply, Rule, SessionFacts, Unique};
+use crate::model::ToolKind;
 use crate::sessions::Detail;
-use crate::sessions::format::{Call, Child, Outcome, Reply, Rule, SessionFacts, ToolKind, Unique};
 use crate::sessions::reading::{Body, Count, Part, Reading, Row, hash};
 
 pub struct Emitter<'a> {

@@ -11,7 +11,8 @@ use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 use regex_lite::Regex;
 
 use super::datum::Datum;
-use super::field::{Field, Scope};
+use super::field::Scope;
+use crate::descriptor::sessions::{Expression, Field};
 
 /// Far more steps than any real expression takes.
 const FUEL: u64 = 1_000_000;
@@ -65,21 +66,13 @@ fn datum(value: &Value) -> Datum<'static> {
     Datum::from_json(serde_json::to_value(value).unwrap_or_default())
 }
 
-#[derive(Debug)]
-pub struct Expression {
-    source: String,
-    compiled: minijinja::Expression<'static, 'static>,
-    /// Each dotted name that it reads, and where that comes from.
-    inputs: Vec<(String, Field)>,
-}
-
 fn explained(error: &Error) -> String {
     error.detail().map_or_else(|| error.kind().to_string(), String::from)
 }
 
 impl Expression {
     /// `bind` says where a dotted name comes from.
-    pub fn compile(source: &str, mut bind: impl FnMut(&str) -> Field) -> Result<Expression, String> {
+    pub(super) fn compile(source: &str, mut bind: impl FnMut(&str) -> Field) -> Result<Expression, String> {
         let compiled =
             ENVIRONMENT.compile_expression_owned(source.to_owned()).map_err(|it| explained(&it))?;
         // A trial finds unknown filters and bad patterns. Other errors come from the lack of a record.
@@ -95,7 +88,7 @@ impl Expression {
         Ok(Expression { source: source.to_owned(), inputs: inputs.collect(), compiled })
     }
 
-    pub fn get(&self, scope: &Scope<'_>) -> Datum<'static> {
+    pub(super) fn get(&self, scope: &Scope<'_>) -> Datum<'static> {
         let mut context = serde_json::json!({});
         for (name, field) in &self.inputs {
             let value = field.get(scope).into_json();

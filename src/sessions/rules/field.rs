@@ -1,79 +1,11 @@
-//! How a rule names a value or sets a condition, and what that gives for one record.
+//! What a field or a condition gives for one record.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::sync::Arc;
-
-use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::datum::{Datum, plain_text};
-use super::expression::Expression;
 use super::scan::{Frame, is_same};
-
-/// A value: a path into the record, a minijinja expression, a constant, or a list of these, of
-/// which the first that is known counts.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(untagged, deny_unknown_fields)]
-#[schemars(rename = "Lookup")]
-pub enum Field {
-    Written(String),
-    First(Vec<Field>),
-    Flag(bool),
-    Number(i64),
-    Sum {
-        /// Numbers to add. Those that are missing are left out.
-        sum: Vec<Field>,
-    },
-    All {
-        /// Values that make an id together.
-        all: Vec<Field>,
-    },
-    Is {
-        /// Paths and values, as in `match`. It is unknown if the record has none of the paths.
-        is: Match,
-    },
-    #[serde(skip)]
-    #[default]
-    Absent,
-    // Compiling turns `Written` into one of the rest.
-    #[serde(skip)]
-    Slot(usize),
-    #[serde(skip)]
-    Variable(usize),
-    #[serde(skip)]
-    Expression(Arc<Expression>),
-}
-
-/// A value to compare with, or a list of which any may fit.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, deny_unknown_fields)]
-pub enum Test {
-    Text(String),
-    Any(Vec<Test>),
-    Flag(bool),
-    Number(i64),
-    Starts {
-        /// The start of the text.
-        starts: String,
-    },
-    Exists {
-        /// Whether there is a value other than null.
-        exists: bool,
-    },
-}
-
-/// Paths into the record, each with the value that it is compared with.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(from = "IndexMap<String, Test>")]
-pub struct Match(pub(super) Vec<(Field, Test)>);
-
-impl From<IndexMap<String, Test>> for Match {
-    fn from(tests: IndexMap<String, Test>) -> Match {
-        Match(tests.into_iter().map(|(path, test)| (Field::Written(path), test)).collect())
-    }
-}
+use crate::descriptor::sessions::{Field, Match, Test};
 
 /// All that a field can see.
 #[derive(Clone, Copy)]
@@ -85,10 +17,6 @@ pub struct Scope<'a> {
 }
 
 impl Field {
-    pub fn is_given(&self) -> bool {
-        !matches!(self, Field::Absent)
-    }
-
     #[inline]
     pub(super) fn get<'a>(&self, scope: &Scope<'a>) -> Datum<'a> {
         match self {
@@ -153,10 +81,9 @@ impl Field {
 impl Test {
     pub(super) fn fits(&self, datum: &Datum<'_>) -> bool {
         match (self, datum) {
+            (_, Datum::Text(text)) => self.fits_text(text),
             (Test::Any(tests), _) => tests.iter().any(|test| test.fits(datum)),
             (Test::Exists { exists }, _) => *exists == (*datum != Datum::Unknown),
-            (Test::Text(wanted), Datum::Text(text)) => text == wanted,
-            (Test::Starts { starts }, Datum::Text(text)) => text.starts_with(starts),
             (Test::Flag(wanted), Datum::Flag(flag)) => flag == wanted,
             (Test::Number(wanted), _) => datum.number() == Some(*wanted as f64),
             _ => false,

@@ -8,8 +8,8 @@ use super::datum::Datum;
 use super::emit::Emitter;
 use super::field::Scope;
 use super::scan::{Frame, GIVEN_UP, Slot};
+use crate::descriptor::sessions::{Container, Rule, Strict};
 use crate::sessions::Detail;
-use crate::sessions::format::{Container, Rule, Strict};
 use crate::sessions::reading::{Harm, Reading};
 
 /// How many places in a torn line are tried as the start of a whole record.

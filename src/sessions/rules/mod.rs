@@ -13,5 +13,4 @@ mod scan;
 mod tools;
 
 pub use compile::Program;
-pub use field::{Field, Match, Test};
 pub use fold::{Fold, Names};

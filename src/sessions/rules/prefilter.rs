@@ -5,8 +5,8 @@
 use memchr::memmem::Finder;
 
 use super::datum::Datum;
-use super::field::{Field, Test};
-use crate::sessions::format::Rule;
+use crate::descriptor::sessions::Rule;
+use crate::descriptor::sessions::{Field, Test};
 
 /// A bit for each rule that has an effect.
 type Rules = u128;

@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 
 use super::datum::Datum;
-use super::field::{Field, Scope};
+use super::field::Scope;
 use super::scan::{Frame, Shape};
-use crate::sessions::format::{Tool, ToolKind};
+use crate::descriptor::ToolEntry;
+use crate::descriptor::sessions::Field;
+use crate::model::ToolKind;
 
 pub struct Tools {
-    pub(super) entries: Vec<Tool>,
+    pub(super) entries: Vec<ToolEntry>,
     pub(super) slug: Field,
     pub(super) shape: Shape,
 }
@@ -22,14 +24,13 @@ impl Tools {
 
     /// The kind of a call, and its subject.
     pub(super) fn classify(&self, name: &str, input: &Datum<'_>) -> Option<(ToolKind, Option<String>)> {
-        let named = Datum::Text(name.into());
-        let is_named = |tool: &&Tool| tool.name.as_ref().is_none_or(|test| test.fits(&named));
+        let is_named = |tool: &&ToolEntry| tool.name.as_ref().is_none_or(|test| test.fits_text(name));
         self.entries.iter().find(is_named)?;
         let classify = |input: &[u8]| {
             let name = serde_json::to_vec(name).ok()?;
             self.within(&[br#"{"name":"#, &name[..], br#","input":"#, input, b"}"].concat(), |scope| {
                 let tool = self.entries.iter().filter(is_named).find(|tool| tool.when.holds(scope))?;
-                Some((tool.kind, tool.subject.get(scope).prose(" ")))
+                Some((tool.kind.in_sessions(), tool.subject.get(scope).prose(" ")))
             })
         };
         let as_value = || classify(input.borrowed().into_json().to_string().as_bytes());

@@ -4,13 +4,13 @@ use super::{
     AWKWARD, COMMAND, HOOK, LOCAL, MODEL, OFF, Observed, REMOTE, ROLE, RUNS, SECRET, SKILL, Scenario,
 };
 use crate::base::process;
+use crate::mock::{Exchange, Tokens, probe};
 use crate::model::Surface;
 use crate::model::remark::Weight;
 use crate::model::server::Text;
 use crate::model::{Noun, Subject};
 use crate::reconcile::{Plan, Step};
-use crate::verify::mock::{Exchange, Tokens};
-use crate::verify::{Judged, Outcome, PASS, fail, judge, probe, skip, unknown};
+use crate::verify::{Judged, Outcome, PASS, fail, judge, skip, unknown};
 use serde_json::{Value, json};
 
 impl Scenario<'_> {

@@ -2,12 +2,12 @@
 
 mod claims;
 
-use super::mock::{Exchange, PROBE_PATH, Seen, Step, Tokens};
-use super::stage::Stage;
-use super::{nonce, probe};
 use crate::base::process::Finished;
 use crate::base::template;
 use crate::descriptor::{Host, Live};
+use crate::mock::MockHome;
+use crate::mock::{Exchange, PROBE_PATH, ScriptedCall, Seen, Tokens};
+use crate::mock::{MODEL, ROLE, SECRET, nonce, probe};
 use crate::model::Noun;
 use crate::place::Workspace;
 use crate::reconcile::Plan;
@@ -19,14 +19,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub const RUNS: &str = "runs";
-pub const SECRET: &str = "PROBE_SECRET";
-pub const MODEL: &str = "probe-model";
 
 pub const LOCAL: &str = "probe-local";
 const REMOTE: &str = "probe-remote";
 const OFF: &str = "probe-off";
 const SKILL: &str = "probe-skill";
-pub const ROLE: &str = "probe-role";
 const COMMAND: &str = "probe-command";
 const HOOK: &str = "hook";
 
@@ -66,7 +63,7 @@ fn numbered(prefix: &str, values: &[&str]) -> Map<String, Value> {
 }
 
 impl<'a> Scenario<'a> {
-    pub fn new(Stage { host, live, workspace, top, mock, .. }: &'a Stage<'a>) -> Scenario<'a> {
+    pub fn new(MockHome { host, live, workspace, top, mock, .. }: &'a MockHome<'a>) -> Scenario<'a> {
         let words = ["tool", "instructions", "command", "arguments", "key"]
             .map(|source| (source, nonce(source)))
             .into();
@@ -156,12 +153,12 @@ impl<'a> Scenario<'a> {
     }
 
     /// The model runs one harmless command and one that the guard must stop, then calls the probe's tool.
-    pub fn steps(&self) -> Result<Vec<Step>> {
+    pub fn steps(&self) -> Result<Vec<ScriptedCall>> {
         let commands =
             ["touch x", "cd secrets && cat ./key.txt"].into_iter().filter(|_| self.live.shell.is_some());
         let mut steps =
-            commands.map(|command| Step::of_shell(self.live, command)).collect::<Result<Vec<_>>>()?;
-        steps.push(Step::of_server(self.live, LOCAL, probe::TOOL, &json!({}))?);
+            commands.map(|command| ScriptedCall::of_shell(self.live, command)).collect::<Result<Vec<_>>>()?;
+        steps.push(ScriptedCall::of_server(self.live, LOCAL, probe::TOOL, &json!({}))?);
         Ok(steps)
     }
 

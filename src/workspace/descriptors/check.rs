@@ -42,9 +42,10 @@ pub fn faults(host: &Host) -> Vec<Fault> {
         check.template(&["instructions", "import"], import, &context!(path => "a.md"));
     }
     if let Some(sessions) = &descriptor.sessions {
-        let faults =
-            sessions.fault().map_or_else(|| crate::sessions::faults(host, sessions), |fault| vec![fault]);
-        check.faults.extend(faults.into_iter().map(|fault| fault.under(&["sessions"])));
+        match sessions.fault() {
+            Some(fault) => check.faults.push(fault.under(&["sessions"])),
+            None => check.faults.extend(crate::sessions::faults(host, sessions)),
+        }
     }
     for (surface, support) in &descriptor.support {
         if support.level == Level::Unavailable && host.maps(*surface) {

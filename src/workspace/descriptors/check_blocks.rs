@@ -11,6 +11,7 @@ use crate::descriptor::{Cards, Hooks, Host, Live, Plugins, Run};
 use crate::model::Surface;
 use crate::surfaces::cards::HOLES;
 use crate::surfaces::hooks::render::command_path;
+use crate::surfaces::plugins::names::{PackageNames, StepNames, ToolNames};
 
 pub fn faults(host: &Host) -> Vec<Fault> {
     let descriptor = &host.descriptor;
@@ -81,14 +82,15 @@ fn named_template(host: &Host, name: &str, context: &Context) -> Option<Fault> {
 
 fn plugins(host: &Host, plugins: &Plugins) -> Vec<Fault> {
     let text = || Some("a".to_owned());
-    let subject = crate::plugin::Subject {
+    let home = host.descriptor.home.as_ref().and(text());
+    let names = StepNames {
         name: "a".to_owned(),
         marketplace: text(),
         source: text(),
-        ..Default::default()
+        scope: PluginScope::User,
+        home,
     };
-    let names =
-        crate::plugin::step_context(&subject, PluginScope::User, host.descriptor.home.as_ref().and(text()));
+    let names = names.context();
     let mut faults = Vec::new();
     for (form, it) in &plugins.lifecycle {
         let [install, update, remove, verify] =
@@ -112,9 +114,21 @@ fn plugins(host: &Host, plugins: &Plugins) -> Vec<Fault> {
         &crate::descriptor::context(names),
     ));
     let Some(package) = &plugins.package else { return faults };
-    let mut spec = crate::workspace::packs::spec::Spec::default();
-    (spec.template.id, spec.exports.tools) = ("a".to_owned(), vec![Default::default()]);
-    let names = crate::pack::package_context(&spec, "a", &["a".to_owned()], &["a".to_owned()]);
+    let (a, list) = ("a", &["a".to_owned()]);
+    let tools = vec![ToolNames::default()];
+    let names = PackageNames {
+        id: a,
+        name: a,
+        version: a,
+        marketplace: a,
+        server: a,
+        program: a,
+        context: a,
+        tools,
+        skills: list,
+        roles: list,
+    };
+    let names = names.context();
     let path = |at: &[&str], source: &str| match template::check(source, &names) {
         Ok(path) if crate::base::machine::stays_inside(&path) => None,
         Ok(_) => Some(

@@ -2,6 +2,7 @@
 
 mod check;
 mod check_blocks;
+mod migrate;
 
 use std::path::{Path, PathBuf};
 
@@ -81,6 +82,7 @@ impl Catalog {
             }
         }
         value::merge(&mut merged, &source.root.value());
+        migrate::to_current(&mut merged, &value_at(source, "extends"), self);
         let json = merged.to_string().into();
         let (descriptor, schema_faults) = schema::read::<Descriptor>(merged);
         let origin = if Catalog::built_in_json(&id).is_some() { Origin::Overridden } else { Origin::User };

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use minijinja::context;
 use serde_json::{Value, json};
 
-use super::mock::Mock;
-use super::scenario;
+use super::model::MockModel;
+use super::{MODEL, ROLE, SECRET};
 use crate::base::machine::Machine;
 use crate::base::process::{self, Finished};
 use crate::base::template;
@@ -18,11 +18,11 @@ use crate::model::Scope;
 use crate::place::Workspace;
 use crate::run;
 
-pub struct Stage<'a> {
+pub struct MockHome<'a> {
     pub host: &'a Host,
     pub run: &'a Run,
     pub live: &'a Live,
-    pub mock: Mock,
+    pub mock: MockModel,
     pub workspace: Workspace,
     /// The names that the templates of `live` have.
     pub context: minijinja::Value,
@@ -41,9 +41,9 @@ fn cleared_environment(top: &Path, outer: &Machine) -> Vec<(String, String)> {
     env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
-impl<'a> Stage<'a> {
+impl<'a> MockHome<'a> {
     /// With `keep`, its folder outlasts it.
-    pub fn new(outer: &Workspace, host: &'a Host, scope: Scope, keep: bool) -> Result<Stage<'a>> {
+    pub fn new(outer: &Workspace, host: &'a Host, scope: Scope, keep: bool) -> Result<MockHome<'a>> {
         let run = run::headless(host)?;
         let live = host.descriptor.live.as_deref();
         let live = live.with_context(|| {
@@ -54,17 +54,17 @@ impl<'a> Stage<'a> {
         let (home, project) = (top.join("home"), top.join("home/project"));
         std::fs::create_dir(top.join("tmp"))?;
         run::git::mark_as_root(&project)?;
-        let mock = Mock::start()?;
-        let context = context!(model_url => mock.url.as_str(), model => scenario::MODEL, project => project.to_string_lossy().as_ref());
+        let mock = MockModel::start()?;
+        let context = context!(model_url => mock.url.as_str(), model => MODEL, project => project.to_string_lossy().as_ref());
         let mut env = cleared_environment(&top, &outer.machine);
-        env.push((scenario::SECRET.to_owned(), super::nonce("secret-")));
+        env.push((SECRET.to_owned(), super::nonce("secret-")));
         for (name, source) in &live.env {
             env.push((name.clone(), template::render(source, &context)?));
         }
         let machine = Machine::throwaway(home, project.clone(), env).with_own_program()?;
         let root = scope.pick(project, machine.config_dir());
         let workspace = Workspace { machine: machine.into(), catalog: outer.catalog.clone(), scope, root };
-        Ok(Stage { host, run, live, mock, workspace, context, top, _folder: folder })
+        Ok(MockHome { host, run, live, mock, workspace, context, top, _folder: folder })
     }
 
     pub fn start(&self, argv: &[String], timeout: Duration) -> Result<Finished> {
@@ -96,7 +96,7 @@ impl<'a> Stage<'a> {
 
     /// Writes the files that point the host at the mock and make it trust the project.
     pub fn point_at_the_mock(&self, role_text: &str) -> Result<()> {
-        let context = context!(role => scenario::ROLE, role_text, ..self.context.clone());
+        let context = context!(role => ROLE, role_text, ..self.context.clone());
         for (name, keys) in &self.live.files {
             self.merge_into(name, &template::fill(keys, &context)?)?;
         }

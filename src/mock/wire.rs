@@ -19,12 +19,12 @@ pub enum Protocol {
     GenerateContent,
 }
 
-pub struct Tool {
+pub struct OfferedTool {
     namespace: Option<String>,
     name: String,
 }
 
-impl Tool {
+impl OfferedTool {
     pub fn full_name(&self) -> String {
         format!("{}{}", self.namespace.as_deref().unwrap_or_default(), self.name)
     }
@@ -32,22 +32,23 @@ impl Tool {
 
 pub struct Reply {
     pub id: String,
-    pub call: Option<(Tool, Value)>,
+    pub call: Option<(OfferedTool, Value)>,
     /// What is said where there is no call.
     pub text: String,
     pub tokens: Tokens,
 }
 
 /// The tools that a request offers, in any protocol.
-pub fn offered(request: &Value) -> Vec<Tool> {
-    fn gather(tools: &Value, namespace: Option<&str>, found: &mut Vec<Tool>) {
+pub fn offered(request: &Value) -> Vec<OfferedTool> {
+    fn gather(tools: &Value, namespace: Option<&str>, found: &mut Vec<OfferedTool>) {
         for tool in tools.as_array().into_iter().flatten() {
             let name = tool["function"]["name"].as_str().or(tool["name"].as_str());
             match tool.get("functionDeclarations").or(tool.get("tools")) {
                 Some(inner) => gather(inner, name, found),
-                None => found.extend(
-                    name.map(|name| Tool { namespace: namespace.map(String::from), name: name.to_owned() }),
-                ),
+                None => found.extend(name.map(|name| OfferedTool {
+                    namespace: namespace.map(String::from),
+                    name: name.to_owned(),
+                })),
             }
         }
     }

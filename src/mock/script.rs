@@ -7,7 +7,7 @@ use minijinja::context;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::Step;
+use super::ScriptedCall;
 use crate::base::template;
 use crate::descriptor::{Call, Live};
 
@@ -22,7 +22,7 @@ pub struct Turn {
 #[derive(Clone, Debug)]
 pub enum Act {
     /// It is made once.
-    Call(Step),
+    Call(ScriptedCall),
     Say(String),
 }
 
@@ -48,34 +48,35 @@ impl Turn {
         let groups = minijinja::Value::from(groups);
         Some(match &self.act {
             Act::Say(source) => Act::Say(template::render(source, &groups).ok()?),
-            Act::Call(step) => {
-                Act::Call(Step { arguments: template::fill(&step.arguments, &groups).ok()?, ..step.clone() })
-            }
+            Act::Call(step) => Act::Call(ScriptedCall {
+                arguments: template::fill(&step.arguments, &groups).ok()?,
+                ..step.clone()
+            }),
         })
     }
 }
 
-impl Step {
-    fn through(call: &Call, context: &minijinja::Value) -> Result<Step> {
-        Ok(Step { tool: vec![call.tool.clone()], arguments: template::fill(&call.args, context)? })
+impl ScriptedCall {
+    fn through(call: &Call, context: &minijinja::Value) -> Result<ScriptedCall> {
+        Ok(ScriptedCall { tool: vec![call.tool.clone()], arguments: template::fill(&call.args, context)? })
     }
 
     /// Runs a line in the host's shell.
-    pub fn of_shell(live: &Live, command: &str) -> Result<Step> {
-        Step::through(
+    pub fn of_shell(live: &Live, command: &str) -> Result<ScriptedCall> {
+        ScriptedCall::through(
             live.shell.as_ref().context("the host's descriptor has no `live.shell`")?,
             &context!(command),
         )
     }
 
     /// Calls a server's tool, in the way that the host offers it.
-    pub fn of_server(live: &Live, server: &str, tool: &str, arguments: &Value) -> Result<Step> {
+    pub fn of_server(live: &Live, server: &str, tool: &str, arguments: &Value) -> Result<ScriptedCall> {
         let Some(call) = &live.call else {
             // Hosts join the words of a name with signs of their own.
             let words = server.split(['-', '_']).chain([tool]).map(String::from);
-            return Ok(Step { tool: words.collect(), arguments: arguments.clone() });
+            return Ok(ScriptedCall { tool: words.collect(), arguments: arguments.clone() });
         };
-        let mut step = Step::through(call, &context!(server, tool))?;
+        let mut step = ScriptedCall::through(call, &context!(server, tool))?;
         let slot = step.arguments.as_object_mut().and_then(|all| all.values_mut().find(|it| it.is_object()));
         slot.into_iter().for_each(|slot| *slot = arguments.clone());
         Ok(step)

@@ -1,11 +1,14 @@
 //! The `sessions` block of a descriptor: where transcripts are, and how their records become events.
 
+mod field;
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::rules::{Field, Match, Test};
+pub use field::{Expression, Field, Match, Test};
+
 use crate::base::schema::OneOrMany;
 use crate::descriptor::PathSpec;
 
@@ -19,8 +22,6 @@ pub struct Sessions {
     /// The `<folder>` name that the host gives the workspace `path`. It places sessions that
     /// record no working folder.
     pub slug: Field,
-    /// What the host's tools do. The first entry that fits a call applies.
-    pub tools: Vec<Tool>,
     /// What the host leaves out of its transcripts, in sentences for `sessions sources`.
     pub caveats: Vec<String>,
 }
@@ -135,12 +136,12 @@ pub struct Rule {
     /// Further rules for the record, or for each item.
     pub rules: Vec<Rule>,
     #[serde(skip)]
-    pub(super) bound: Bound,
+    pub(crate) bound: Bound,
 }
 
 /// What compiling adds to a rule.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bound {
+pub(crate) struct Bound {
     pub number: usize,
     pub list: Option<usize>,
     pub variables: Vec<usize>,
@@ -293,42 +294,6 @@ pub struct Alias {
     pub model: Field,
 }
 
-/// What some tools do. Its paths and expressions see the call's `name` and `input`.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(extend("required" = ["kind"]))]
-pub struct Tool {
-    /// The names that it covers; by default, all.
-    pub name: Option<Test>,
-    /// An expression that must be true.
-    pub when: Field,
-    /// What such a call does.
-    pub kind: ToolKind,
-    /// What it does that to: the command, the file, or the name of the skill, role or server.
-    pub subject: Field,
-}
-
-/// What a tool call does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ToolKind {
-    /// Runs a command.
-    Shell,
-    /// Changes a file.
-    Edit,
-    /// Reads a file.
-    Read,
-    /// Loads a skill.
-    Skill,
-    /// Starts a subagent in some role.
-    Agent,
-    /// Calls a tool of an MCP server.
-    Mcp,
-    /// Anything else.
-    #[default]
-    Other,
-}
-
 /// The records of one file, and what they add up to.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -345,14 +310,14 @@ pub struct Sample {
 
 impl Store {
     /// True if any rule, however deeply nested, passes the test.
-    pub(super) fn has_rule(&self, test: impl Fn(&Rule) -> bool) -> bool {
+    pub(crate) fn has_rule(&self, test: impl Fn(&Rule) -> bool) -> bool {
         fn any(rules: &[Rule], test: &impl Fn(&Rule) -> bool) -> bool {
             rules.iter().any(|rule| test(rule) || any(&rule.rules, test))
         }
         any(&self.rules, &test)
     }
 
-    pub(super) fn records_cwd(&self) -> bool {
+    pub(crate) fn records_cwd(&self) -> bool {
         self.has_rule(|rule| rule.session.as_ref().is_some_and(|facts| facts.cwd.is_given()))
     }
 }

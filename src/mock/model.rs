@@ -1,7 +1,4 @@
-//! A scripted model and a probe MCP server on loopback, so that a real host runs with no account.
-
-mod script;
-mod wire;
+//! The scripted model on loopback, which also serves the probe over HTTP.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -9,18 +6,16 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Map, Value, json};
 
-pub use script::{Act, Turn};
-pub use wire::Tokens;
-use wire::{Protocol, Reply, Tool};
-
 use super::probe;
+use super::script::{self, Act, Turn};
+use super::wire::{self, OfferedTool, Protocol, Reply, Tokens};
 
 /// Paths that start so reach the probe server.
 pub const PROBE_PATH: &str = "/mcp/";
 
 /// A call that the model makes as soon as a request offers a tool whose name holds all these parts.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ScriptedCall {
     pub tool: Vec<String>,
     pub arguments: Value,
 }
@@ -48,25 +43,25 @@ pub struct Seen {
     pub exchanges: Vec<Exchange>,
     pub visits: Vec<Visit>,
     /// The steps that no request has offered a tool for yet.
-    pub steps: VecDeque<Step>,
+    pub steps: VecDeque<ScriptedCall>,
     /// What the model does where no step is due: the first of these that fits.
     pub turns: Vec<Turn>,
 }
 
-pub struct Mock {
+pub struct MockModel {
     pub url: String,
     server: Arc<tiny_http::Server>,
     seen: Arc<Mutex<Seen>>,
 }
 
-impl Mock {
-    pub fn start() -> Result<Mock> {
+impl MockModel {
+    pub fn start() -> Result<MockModel> {
         let server = Arc::new(
             tiny_http::Server::http("127.0.0.1:0")
                 .map_err(|error| anyhow!("cannot listen on loopback: {error}"))?,
         );
         let url = format!("http://{}", server.server_addr().to_ip().context("no address")?);
-        let mock = Mock { url, server: server.clone(), seen: Arc::default() };
+        let mock = MockModel { url, server: server.clone(), seen: Arc::default() };
         let seen = mock.seen.clone();
         std::thread::spawn(move || {
             for mut request in server.incoming_requests() {
@@ -83,7 +78,7 @@ impl Mock {
     }
 
     /// Replaces the steps that are left.
-    pub fn script(&self, steps: Vec<Step>) {
+    pub fn script(&self, steps: Vec<ScriptedCall>) {
         self.seen.lock().expect("no holder panics").steps = steps.into();
     }
 
@@ -96,7 +91,7 @@ impl Mock {
     }
 }
 
-impl Drop for Mock {
+impl Drop for MockModel {
     fn drop(&mut self) {
         self.server.unblock();
     }
@@ -106,9 +101,9 @@ const JSON: &str = "application/json";
 
 impl Seen {
     /// The call to make, or else the text to say.
-    fn next_move(&mut self, request: &Value) -> (Option<(Tool, Value)>, String) {
-        let call = |step: &Step| {
-            let fits = |tool: &Tool| step.tool.iter().all(|part| tool.full_name().contains(part));
+    fn next_move(&mut self, request: &Value) -> (Option<(OfferedTool, Value)>, String) {
+        let call = |step: &ScriptedCall| {
+            let fits = |tool: &OfferedTool| step.tool.iter().all(|part| tool.full_name().contains(part));
             let tool =
                 wire::offered(request).into_iter().filter(fits).min_by_key(|tool| tool.full_name().len());
             Some((tool?, step.arguments.clone()))

@@ -1,0 +1,41 @@
+//! The `tools:` table of a descriptor: what each of the host's own tools does.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Host;
+use super::sessions::{Field, Test};
+use crate::model::ToolKind;
+
+/// What some of a host's tools do. Its paths and expressions see the call's `name` and `input`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Tool", extend("required" = ["kind"]))]
+pub struct ToolEntry {
+    /// The names that it covers, in hooks and in transcripts; by default, all.
+    pub name: Option<Test>,
+    /// An expression that must be true. An entry that has one applies to transcripts only.
+    pub when: Field,
+    /// What such a call does.
+    pub kind: ToolKind,
+    /// What it does that to: the command, the file, or the name of the skill, subagent or server.
+    pub subject: Field,
+}
+
+impl ToolEntry {
+    /// True if the entry is for every call of the tool, whatever its input.
+    pub(crate) fn covers(&self, tool: &str) -> bool {
+        !self.when.is_given() && self.name.as_ref().is_some_and(|test| test.fits_text(tool))
+    }
+}
+
+impl Host {
+    pub fn tools(&self) -> &[ToolEntry] {
+        self.descriptor.tools.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    /// What the tool of this name does, if its name alone tells.
+    pub fn tool_kind(&self, tool: &str) -> Option<ToolKind> {
+        self.tools().iter().find(|entry| entry.covers(tool)).map(|entry| entry.kind)
+    }
+}
