@@ -20,6 +20,7 @@ mod manual;
 mod migration;
 mod ownership;
 mod packs;
+mod releases;
 mod report;
 mod servers;
 mod sessions;
