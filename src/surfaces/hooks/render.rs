@@ -145,7 +145,7 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         for missed in wanted.iter().filter(|it| it.is_for(reader) && !it.reaches(reader)) {
             out.remarks.skip(
                 id,
-                &missed.subject(),
+                missed.subject(),
                 format!("no `{}` event is known for the host", word(&missed.event())),
             );
         }
