@@ -18,7 +18,8 @@ servers:
     syntax: "${env:NAME}"
     with_default: "${NAME:-DEFAULT}"
     also: ["${NAME}"]
-    # Names such as `workspaceFolder` and `userHome` are the editor's own.
+    folders: { workspaceFolder: "${workspaceFolder}", userHome: "${userHome}" }
+    # Names such as `pathSeparator` are the editor's own.
     names: "^([A-Z0-9_]+|[a-z0-9_]+)$"
     special: [{ text: "${" }]
   stdio:

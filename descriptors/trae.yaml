@@ -14,7 +14,7 @@ servers:
   user: { macos: &user "{{ config_dir }}/Trae/User/mcp.json", windows: *user }
   at: [mcpServers]
   commands: '^\S+$'
-  secret: { special: [{ text: "${workspaceFolder}" }] }
+  secret: { folders: { workspaceFolder: "${workspaceFolder}" } }
   stdio:
     command: "{{ command }}"
     args: "{{ args }}"

@@ -13,7 +13,11 @@ servers:
   project: .vscode/mcp.json
   user: "{{ home }}/mcp.json"
   at: [servers]
-  secret: { syntax: "${env:NAME}", special: [{ text: "${" }] }
+  secret:
+    syntax: "${env:NAME}"
+    folders: { workspaceFolder: "${workspaceFolder}", userHome: "${userHome}" }
+    asks: "${input:NAME}"
+    special: [{ text: "${" }]
   stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", cwd: "{{ cwd }}", env: "{{ env }}" }
   http: { type: http, url: "{{ url }}", headers: "{{ headers }}" }
   sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}" }

@@ -1,5 +1,7 @@
 //! The `servers:` block of a descriptor.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
@@ -8,7 +10,7 @@ use super::{PathSpec, Places, Search};
 use crate::base::schema::OneOrMany;
 use crate::document::Format;
 use crate::model::Scope;
-use crate::model::server::{Field, Transport};
+use crate::model::server::{Field, Folder, Transport};
 
 /// The first shape is written; the others are only read.
 pub type Shapes = OneOrMany<Map<String, Value>>;
@@ -84,6 +86,10 @@ pub struct Secret {
     pub with_default: Option<String>,
     /// Other references that the host expands. They are read, and never written.
     pub also: Vec<String>,
+    /// What the host replaces with each folder.
+    pub folders: BTreeMap<Folder, String>,
+    /// A reference to NAME that the host asks its user for. It is read as the variable `INPUT_NAME`.
+    pub asks: Option<String>,
     /// The fields in which references work. Empty means all.
     #[serde(rename = "in")]
     pub fields: Vec<Field>,

@@ -94,6 +94,20 @@ pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
     found
 }
 
+/// Each plain value in `value`, those in lists included, by JSON pointer.
+pub fn scalars(value: &Value) -> Vec<(String, &Value)> {
+    let members: Vec<(String, &Value)> = match value {
+        Value::Object(map) => map.iter().map(|(key, inner)| (pointer([key]), inner)).collect(),
+        Value::Array(items) => items.iter().enumerate().map(|(at, item)| (format!("/{at}"), item)).collect(),
+        _ => return vec![(String::new(), value)],
+    };
+    let mut found = Vec::new();
+    for (step, member) in members {
+        found.extend(scalars(member).into_iter().map(|(rest, scalar)| (format!("{step}{rest}"), scalar)));
+    }
+    found
+}
+
 pub(super) fn collect(members: &[Addition<'_>]) -> Value {
     let keyed: Option<Map<String, Value>> =
         members.iter().map(|(key, value)| Some(((*key)?.to_owned(), (*value).clone()))).collect();

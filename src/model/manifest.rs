@@ -84,7 +84,7 @@ pub enum SkillsAs {
 struct Typed(#[expect(dead_code, reason = "it only describes a schema")] String);
 
 /// An MCP server. In its text, `${NAME}` and `${NAME:-default}` refer to the host's environment,
-/// and `$${` is a literal `${`.
+/// `${workspaceFolder}` to the project's root, `${userHome}` to the home, and `$${` is a literal `${`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSpec {
@@ -109,6 +109,8 @@ pub struct ServerSpec {
     pub enabled: Option<bool>,
     /// Only these hosts get it.
     pub hosts: Option<Vec<String>>,
+    /// These hosts do not get it.
+    pub except: Vec<String>,
     /// How long one tool call may take: seconds, or text such as `500ms`, `30s` or `5m`.
     pub timeout: Option<Timeout>,
     /// Limits on its tools.

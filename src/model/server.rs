@@ -44,12 +44,38 @@ pub enum Field {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
     Literal(String),
-    /// A variable of the host's environment when it runs.
+    /// A variable of the host's environment when it runs, or a [`Folder`].
     Variable {
         name: String,
         default: Option<String>,
     },
 }
+
+/// A folder that text refers to as if it were a variable. No environment holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Folder {
+    /// The project's root.
+    WorkspaceFolder,
+    /// The user's home.
+    UserHome,
+}
+
+impl Folder {
+    pub fn name(self) -> &'static str {
+        match self {
+            Folder::WorkspaceFolder => "workspaceFolder",
+            Folder::UserHome => "userHome",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Folder> {
+        [Folder::WorkspaceFolder, Folder::UserHome].into_iter().find(|folder| folder.name() == name)
+    }
+}
+
+/// Opens the name of a variable that stands for something that one host asks its user for.
+pub const ASKED_PREFIX: &str = "INPUT_";
 
 /// Literal text and references. Two literals never stand side by side.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -145,7 +171,7 @@ impl Text {
     /// The name, if the text is one reference with no default.
     pub fn as_variable(&self) -> Option<&str> {
         match self.pieces() {
-            [Piece::Variable { name, default: None }] => Some(name),
+            [Piece::Variable { name, default: None }] if Folder::named(name).is_none() => Some(name),
             _ => None,
         }
     }
@@ -153,9 +179,21 @@ impl Text {
     /// Each variable, and whether it must be set because it has no default.
     pub fn variables(&self) -> impl Iterator<Item = (&str, bool)> {
         self.0.iter().filter_map(|piece| match piece {
-            Piece::Variable { name, default } => Some((name.as_str(), default.is_none())),
-            Piece::Literal(_) => None,
+            Piece::Variable { name, default } if Folder::named(name).is_none() => {
+                Some((name.as_str(), default.is_none()))
+            }
+            _ => None,
         })
+    }
+
+    /// The text with the references filled in that `lookup` has a value for.
+    pub fn filled(&self, lookup: impl Fn(&str) -> Option<String>) -> Text {
+        let mut text = Text::default();
+        for piece in &self.0 {
+            let value = if let Piece::Variable { name, .. } = piece { lookup(name) } else { None };
+            text.push(value.map_or_else(|| piece.clone(), Piece::Literal));
+        }
+        text
     }
 
     /// The text with its references filled in, or the name of a variable that is unset.

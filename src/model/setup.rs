@@ -59,12 +59,14 @@ pub struct WantedServer {
     pub server: Server,
     /// `None` means every chosen host.
     pub hosts: Option<Vec<String>>,
+    pub except: Vec<String>,
     pub extra: IndexMap<String, Map<String, Value>>,
 }
 
 impl WantedServer {
     pub fn is_for(&self, host: &str) -> bool {
         self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|it| it == host))
+            && !self.except.iter().any(|it| it == host)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::base::machine::Machine;
 use crate::descriptor::MANUAL_FOLDER;
 use crate::descriptor::{Host, Spot, Write};
 use crate::model::Subject;
-use crate::model::artifact::Files;
+use crate::model::artifact::{Files, Slot};
 use crate::model::remark::Remarks;
 use crate::model::{Level, Scope, Surface};
 
@@ -57,6 +57,16 @@ pub trait View: Sync {
     /// The text of a file that is the user's and not in our region.
     fn user_text(&self, _key: &str) -> String {
         String::new()
+    }
+
+    /// True if the lock lists what stands there.
+    fn owns(&self, _key: &str, _slot: &Slot) -> bool {
+        false
+    }
+
+    /// The entry that stands there, if `import` adopted it.
+    fn adopted(&self, _key: &str, _slot: &Slot) -> Option<serde_json::Value> {
+        None
     }
 
     fn real(&self, key: &str) -> Option<PathBuf> {

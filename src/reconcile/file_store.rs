@@ -57,7 +57,7 @@ fn join(path: &Path, name: &str) -> PathBuf {
 }
 
 /// The files and links that were `found` at `path`, and their folders for the sake of their modes.
-pub fn as_original(path: &Path, found: &Files) -> Files {
+fn as_original(path: &Path, found: &Files) -> Files {
     let kept = || found.iter().filter(|(_, blob)| matches!(blob, Blob::File { .. } | Blob::Link(_)));
     let folders: BTreeSet<&str> = kept().flat_map(|(name, _)| folders_of(name)).collect();
     let folder = |name: &str| Some((name.to_owned(), change::observe(&join(path, name)).ok()??));

@@ -1,11 +1,15 @@
 //! Loads the locks that bear on a workspace as one, and stores them apart again.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
+use super::adopted::Adopted;
 use super::change::{self, Change};
 use super::lock::{self, Lock, split_owner};
+use super::text_store::is_adopted_whole;
 use crate::base::files::{self, LITTER};
 use crate::base::machine::{Machine, is_user_key, stays_inside};
 use crate::document::region::Marked;
@@ -34,6 +38,7 @@ pub struct Ledger<'a> {
     pub disk: Disk<'a>,
     pub lock: Lock,
     stored: Vec<Stored>,
+    adopted: OnceLock<Adopted>,
 }
 
 impl<'a> Ledger<'a> {
@@ -76,7 +81,7 @@ impl<'a> Ledger<'a> {
                 lock.join_file(key, file.clone());
             }
         }
-        Ok(Ledger { disk, lock, stored })
+        Ok(Ledger { disk, lock, stored, adopted: OnceLock::new() })
     }
 
     pub fn shared_path(machine: &Machine) -> PathBuf {
@@ -152,10 +157,20 @@ impl View for Ledger<'_> {
     }
 
     fn user_text(&self, key: &str) -> String {
-        let is_adopted = self.lock.record(key, &Slot::Region).is_some_and(|record| record.unmarked);
-        let text = self.read(key).filter(|_| !is_adopted).and_then(|bytes| files::decode(&bytes, key).ok());
-        text.map(|text| Marked::parse(text.as_bytes()).map_or(text.clone(), |marked| marked.outside()))
-            .unwrap_or_default()
+        let text = self.read(key).and_then(|bytes| files::decode(&bytes, key).ok()).unwrap_or_default();
+        let Ok(marked) = Marked::parse(text.as_bytes()) else { return text };
+        match self.lock.record(key, &Slot::Region) {
+            Some(record) if is_adopted_whole(record, &marked) => String::new(),
+            _ => marked.outside(),
+        }
+    }
+
+    fn owns(&self, key: &str, slot: &Slot) -> bool {
+        self.lock.record(key, slot).is_some_and(|record| !record.fields.is_empty())
+    }
+
+    fn adopted(&self, key: &str, slot: &Slot) -> Option<Value> {
+        self.adopted.get_or_init(|| Adopted::read(self)).entry(key, slot)
     }
 
     fn real(&self, key: &str) -> Option<PathBuf> {
@@ -164,8 +179,7 @@ impl View for Ledger<'_> {
 
     fn occupant(&self, key: &str, source: &Path, wanted: &Files) -> Occupant {
         let Ok(path) = self.disk.unfollowed(key) else { return Occupant::Free };
-        let is_ours =
-            |key: &str| self.lock.record(key, &Slot::Files).is_some_and(|record| !record.fields.is_empty());
+        let is_ours = |key: &str| self.owns(key, &Slot::Files);
         if path == source {
             return Occupant::Same;
         }

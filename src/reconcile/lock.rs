@@ -70,21 +70,35 @@ pub struct Record {
     pub subject: Subject,
     pub at: Slot,
     pub owners: BTreeSet<String>,
-    /// Empty for an adopted artifact that has since been taken out, and that `remove` gives back.
+    /// Empty for a moved file that has since been taken out.
     pub fields: Fields,
     #[serde(default, skip_serializing_if = "is_default")]
     pub displaced: Option<Displaced>,
-    /// Variables that must be set before the adopted credentials are replaced.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub awaits: BTreeSet<String>,
-    /// An adopted text that has no markers around it yet.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub unmarked: bool,
 }
 
 impl Record {
     pub fn new(subject: Subject, at: Slot, owners: BTreeSet<String>, fields: Fields) -> Record {
-        Record { subject, at, owners, fields, displaced: None, awaits: BTreeSet::new(), unmarked: false }
+        Record { subject, at, owners, fields, displaced: None }
+    }
+
+    pub fn is_adopted(&self) -> bool {
+        self.displaced == Some(Displaced::Adopted)
+    }
+
+    /// A file or text that a version 1 `import` moved into sources, and of which it kept the original.
+    /// What stands there now may be nothing, or only point to another file of ours.
+    pub fn was_moved(&self) -> bool {
+        self.is_adopted() && matches!(self.at, Slot::Files | Slot::Region)
+    }
+
+    /// Forgets the hash of each field of `entry` that holds a credential.
+    pub fn hide_credentials(&mut self, entry: &serde_json::Value) {
+        for (field, hash) in &mut self.fields {
+            let name = field.rsplit('/').next().unwrap_or_default();
+            if entry.pointer(field).is_some_and(|leaf| crate::base::secrets::holds_credential(name, leaf)) {
+                *hash = CREDENTIAL.to_owned();
+            }
+        }
     }
 }
 
@@ -94,7 +108,7 @@ impl Record {
 pub enum Displaced {
     /// By `--force`. It comes back as soon as ours goes.
     Taken,
-    /// By `import`. The manifest now stands for it, so it comes back only when its hosts are let go.
+    /// By `import`. The manifest now stands for it, and it stays as it stands when its hosts are let go.
     Adopted,
 }
 

@@ -3,6 +3,7 @@
 //! One path computes a [`Plan`]; `plan`, `apply` and `remove` are views of it. `rules` decides on
 //! each artifact, a `store` edits its file in memory, and `state` writes the changes under a journal.
 
+mod adopted;
 mod archive;
 mod batch;
 mod change;
@@ -24,9 +25,8 @@ mod undo;
 
 pub use batch::make_all;
 pub use change::{Change, observe};
-pub use file_store::{as_original, survey};
+pub use file_store::survey;
 pub use ledger::Ledger;
-pub use originals::original;
 pub use plan::{Plan, Selection, Step};
 pub use rules::Action;
 pub use state::{State, Write};

@@ -1,7 +1,7 @@
-//! What we took over or adopted, kept for good in the user's state folder.
+//! What `--force` displaced, kept for good in the user's state folder.
 //!
 //! The bytes are stored once under their hash, so no later original can replace them. A pointer
-//! for each path and slot names that hash.
+//! for each path and slot names that hash, and the project that it came from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -30,8 +30,18 @@ fn hash((_, _, files): &Original) -> String {
     digest::sha256(files.iter().map(line).collect::<String>().as_bytes())
 }
 
+/// Tells a project from another that later stands at its path: when its folder and its repository
+/// were made. A user's file belongs to no project.
+fn project_marks(root: &Path, path: &Path) -> Vec<String> {
+    if !path.starts_with(root) {
+        return Vec::new();
+    }
+    let made = |folder: &Path| jiff::Timestamp::try_from(folder.metadata().ok()?.created().ok()?).ok();
+    [root, &root.join(".git")].into_iter().filter_map(made).map(|time| time.to_string()).collect()
+}
+
 /// Each is synced, and most of that is waiting, so they are written side by side.
-pub fn keep(state: &Path, originals: &[Original]) -> Result<()> {
+pub fn keep(state: &Path, root: &Path, originals: &[Original]) -> Result<()> {
     if originals.is_empty() {
         return Ok(());
     }
@@ -51,18 +61,25 @@ pub fn keep(state: &Path, originals: &[Original]) -> Result<()> {
             archive::write(&folder.join(hash), &heading, &changes, true)
         },
     )?;
-    let pointers =
-        originals.iter().zip(hashes).map(|((path, slot, _), hash)| Ok((pointer(&folder, path, slot)?, hash)));
-    pointers.collect::<Result<BTreeMap<_, _>>>()?.into_par_iter().try_for_each(|(pointer, hash)| {
+    let pointers = originals.iter().zip(hashes).map(|((path, slot, _), hash)| {
+        Ok((pointer(&folder, path, slot)?, [vec![hash], project_marks(root, path)].concat().join("\n")))
+    });
+    pointers.collect::<Result<BTreeMap<_, _>>>()?.into_par_iter().try_for_each(|(pointer, text)| {
         let before = observe(&pointer)?;
-        Change { durable: true, ..Change::new(pointer, before, Some(Blob::text(hash, Some(0o600)))) }.make()
+        Change { durable: true, ..Change::new(pointer, before, Some(Blob::text(text, Some(0o600)))) }.make()
     })
 }
 
-/// What stood in this slot before we displaced it, if that was on this machine.
-pub fn original(machine: &Machine, path: &Path, slot: &Slot) -> Result<Option<Files>> {
+/// What stood in this slot before we displaced it, if that was in the project that is now at `root`.
+pub fn original(machine: &Machine, root: &Path, path: &Path, slot: &Slot) -> Result<Option<Files>> {
     let folder = machine.state_dir().join(FOLDER);
-    let Ok(hash) = std::fs::read_to_string(pointer(&folder, path, slot)?) else { return Ok(None) };
+    let Ok(text) = std::fs::read_to_string(pointer(&folder, path, slot)?) else { return Ok(None) };
+    let marks = project_marks(root, path);
+    let mut lines = text.lines();
+    let hash = lines.next().unwrap_or_default();
+    if !lines.all(|mark| marks.iter().any(|it| it == mark)) {
+        return Ok(None);
+    }
     let path = folder.join(hash);
     let (_, changes) = archive::read(&path).with_context(|| path.display().to_string())?;
     Ok(Some(changes.into_iter().filter_map(|change| Some((slashed(&change.path), change.before?))).collect()))

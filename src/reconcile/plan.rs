@@ -13,7 +13,7 @@ use super::folders;
 use super::ledger::Ledger;
 use super::lock::{FileRecord, Lock};
 use super::originals::Original;
-use super::planner::{Planner, held};
+use super::planner::Planner;
 use super::rules::Action;
 use crate::model::Subject;
 use crate::model::artifact::Artifact;
@@ -23,7 +23,7 @@ use crate::model::remark::{Remarks, Weight};
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub hosts: HashSet<String>,
-    /// Those that the manifest still serves. What was adopted from any other is given back.
+    /// Those that the manifest still serves. What was adopted from any other is left as it stands.
     pub chosen: BTreeSet<String>,
     /// Files, each with a subject, where a conflict bars any write.
     pub frozen: Vec<(String, Subject)>,
@@ -70,7 +70,7 @@ impl Plan {
         {
             wishes.entry(artifact.file.clone()).or_default().push(artifact);
         }
-        let planner = Planner { ledger, selection, held: held(ledger) };
+        let planner = Planner { ledger, selection };
         let plan_file = |(key, wishes): (&String, &Vec<&Artifact>)| {
             let old = lock.files.get(key);
             let (new, part) = planner.file(key, old.map_or(&FileRecord::default(), |old| old), wishes)?;

@@ -1,6 +1,6 @@
 //! Plans one file: it puts each artifact there to the ownership rules.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use foldhash::fast::RandomState;
@@ -13,44 +13,18 @@ use super::plan::{Plan, Selection, Step};
 use super::rules::{Action, Rules};
 use super::store::{self, Opened};
 use crate::base::machine::is_user_key;
-use crate::model::Subject;
 use crate::model::artifact::{Artifact, Content, Slot};
 use crate::model::remark::Weight;
-
-/// For each adopted subject, the hosts that still depend on its literal credential.
-pub fn held<'a>(ledger: &'a Ledger<'_>) -> BTreeMap<&'a Subject, BTreeSet<&'a str>> {
-    let mut held: BTreeMap<&Subject, BTreeSet<&str>> = BTreeMap::new();
-    for record in ledger
-        .lock
-        .files
-        .values()
-        .flat_map(|file| &file.artifacts)
-        .filter(|it| !awaited(ledger, it).is_empty())
-    {
-        held.entry(&record.subject).or_default().extend(record.owners.iter().map(String::as_str));
-    }
-    held
-}
-
-fn awaited<'r>(ledger: &Ledger<'_>, record: &'r Record) -> Vec<&'r str> {
-    record
-        .awaits
-        .iter()
-        .map(String::as_str)
-        .filter(|name| ledger.disk.workspace.machine.var(name).is_none())
-        .collect()
-}
 
 pub struct Planner<'a> {
     pub ledger: &'a Ledger<'a>,
     pub selection: &'a Selection,
-    pub held: BTreeMap<&'a Subject, BTreeSet<&'a str>>,
 }
 
 impl Planner<'_> {
     /// The file's new record, and its part of the plan.
     pub fn file(&self, key: &str, known: &FileRecord, wishes: &[&Artifact]) -> Result<(FileRecord, Plan)> {
-        let Planner { ledger, selection, .. } = *self;
+        let Planner { ledger, selection } = *self;
         let (disk, machine) = (&ledger.disk, &ledger.disk.workspace.machine);
         let name = machine.show(key);
         let is_selected =
@@ -108,30 +82,17 @@ impl Planner<'_> {
             let (selected, mut owners): (BTreeSet<String>, BTreeSet<String>) =
                 owned.iter().flat_map(|it| it.owners.iter().cloned()).partition(is_selected);
             let is_chosen = |owner: &String| selection.chosen.contains(split_owner(owner).0);
-            // What stands there goes back to a host that leaves, even if others read it too.
+            // What was adopted stays for a host that leaves, even if others read it too.
             let stands = owned.as_ref().is_some_and(|record| !record.fields.is_empty());
             let staying = selected.iter().filter(|owner| is_chosen(owner)).count();
             let leaving = wish.is_none() && (staying == 0 || stands && staying < selected.len());
-            let unset = owned.as_ref().filter(|_| !leaving).map(|it| awaited(ledger, it)).unwrap_or_default();
-            let is_deferred = || {
-                self.held.get(&subject).is_some_and(|held| hosts.iter().all(|it| held.contains(it.as_str())))
-            };
             let is_frozen = || selection.frozen.iter().any(|(file, about)| file == key && *about == subject);
-            if !unset.is_empty()
-                || owned.is_none() && is_deferred()
-                || wish.is_none() && !leaving && is_frozen()
-            {
-                if !unset.is_empty() {
-                    planned.remarks.note(
-                        &about(),
-                        format!("it keeps its literal credential until {} is set", unset.join(" and ")),
-                    );
-                }
+            if wish.is_none() && !leaving && is_frozen() {
                 records.extend(owned.map(|owned| (slot, owned)));
                 continue;
             }
             let before = selection.diffs.then(|| store.get(slot)).flatten();
-            let original = || originals::original(machine, &path, slot);
+            let original = || originals::original(machine, &disk.workspace.root, &path, slot);
             let mut rules =
                 Rules { store: &mut *store, force: selection.force, leaving, original: &original };
             let verdict = match (wish, owned) {

@@ -72,11 +72,10 @@ fn edited<'r>(record: &'r Record, disk: &Fields, wish: Option<&Fields>) -> Vec<&
     let is_edited = |(field, hash): &(&String, &String)| match disk.get(*field) {
         // A file that is missing is simply put back.
         None => record.at != Slot::Files && wish.is_none_or(|wish| wish.contains_key(*field)),
-        Some(now) => {
-            now != *hash && *hash != CREDENTIAL && wish.and_then(|wish| wish.get(*field)) != Some(now)
-        }
+        Some(now) => now != *hash && wish.and_then(|wish| wish.get(*field)) != Some(now),
     };
-    record.fields.iter().filter(is_edited).map(|(field, _)| field).collect()
+    let hashed = record.fields.iter().filter(|(_, hash)| *hash != CREDENTIAL);
+    hashed.filter(is_edited).map(|(field, _)| field).collect()
 }
 
 impl Rules<'_> {
@@ -90,14 +89,21 @@ impl Rules<'_> {
     ) -> Result<Verdict> {
         let slot = &wish.slot;
         let displaced = record.as_ref().and_then(|record| record.displaced);
-        let ours = Record::new(wish.subject.clone(), slot.clone(), owners, wish.content.fields());
-        let ours = Record { displaced, ..ours };
+        let mut ours = Record::new(wish.subject.clone(), slot.clone(), owners, wish.content.fields());
+        ours.displaced = displaced;
+        // An adopted entry may still hold the user's literal credential.
+        let with_credentials = ours.is_adopted().then(|| ours.fields.clone());
+        if let Content::Value(entry) = &wish.content
+            && ours.is_adopted()
+        {
+            ours.hide_credentials(entry);
+        }
         let Some(content) = self.store.get(slot) else {
             self.store.add_beside(&wish.beside);
             self.store.set(slot, Some(wish.content.clone()))?;
             return verdict(Action::Add, Some(ours));
         };
-        let wished = &ours.fields;
+        let wished = with_credentials.as_ref().unwrap_or(&ours.fields);
         let differing = (content != wish.content).then(|| content.fields());
         let disk = differing.as_ref().unwrap_or(wished);
         let Some(owned) = record.as_ref().filter(|record| !record.fields.is_empty()) else {
@@ -113,7 +119,7 @@ impl Rules<'_> {
             self.store.set(slot, Some(wish.content.clone()))?;
             return verdict(Action::TakeOver, Some(Record { displaced: Some(Displaced::Taken), ..ours }));
         };
-        if shared && owned.fields != *wished && !self.force {
+        if shared && owned.fields != ours.fields && !self.force {
             return conflict(record, "another manifest wants it otherwise; --force overwrites it".to_owned());
         }
         let mut clashes = edited(owned, disk, Some(wished));
@@ -138,14 +144,17 @@ impl Rules<'_> {
     /// The last owner has let go.
     pub fn let_go(&mut self, record: Record) -> Result<Verdict> {
         let slot = &record.at.clone();
-        let gives_back =
-            record.displaced == Some(Displaced::Taken) || record.displaced.is_some() && self.leaving;
-        let spent =
-            Record { fields: Fields::new(), awaits: BTreeSet::new(), unmarked: false, ..record.clone() };
-        let afterwards = Some(spent).filter(|_| record.displaced.is_some() && !gives_back);
+        let moves_back = self.leaving && record.was_moved() && (self.original)()?.is_some();
+        if self.leaving && record.is_adopted() && !moves_back {
+            return verdict(Action::Leave, None);
+        }
+        let gives_back = moves_back || record.displaced == Some(Displaced::Taken);
+        let afterwards =
+            (record.was_moved() && !gives_back).then(|| Record { fields: Fields::new(), ..record.clone() });
         let content = self.store.get(slot);
-        // Either the user has deleted ours, or has put something new where ours once was.
-        if content.is_some() == record.fields.is_empty() || content.is_none() && !gives_back {
+        let user_deleted_ours = content.is_none() && !record.fields.is_empty();
+        let user_added_another = content.is_some() && record.fields.is_empty();
+        if user_deleted_ours || user_added_another || content.is_none() && !gives_back {
             return verdict(Action::Keep, afterwards);
         }
         let disk = content.as_ref().map(Content::fields).unwrap_or_default();
@@ -163,7 +172,7 @@ impl Rules<'_> {
                 }
                 None if content.is_none() => return verdict(Action::Keep, None),
                 None if !self.force => {
-                    let reason = "kept, because the original that it replaced is not on this machine; --force removes it";
+                    let reason = "kept, because the original that it replaced is not on this machine, or came from another project; --force removes it";
                     return conflict(Some(record), reason.to_owned());
                 }
                 None => {}

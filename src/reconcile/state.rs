@@ -146,7 +146,7 @@ impl State {
         let displaces = plan.changes.iter().any(|change| change.durable && change.before.is_some());
         let prepare = || {
             fault::point()?;
-            originals::keep(&self.folder, &plan.originals)?;
+            originals::keep(&self.folder, &self.root, &plan.originals)?;
             archive::write(&journal, &heading, &plan.changes, displaces)
         };
         prepare().with_context(|| {

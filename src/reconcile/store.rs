@@ -82,9 +82,7 @@ pub fn open(
 ) -> Result<Box<dyn Store>> {
     Ok(match (slots.first(), record.format) {
         (Some(Slot::Files), _) => Box::new(FileStore::open(folder()?, fields)?),
-        (Some(Slot::Region), _) => {
-            Box::new(TextStore::open(file()?, record.artifacts.iter().any(|it| it.unmarked))?)
-        }
+        (Some(Slot::Region), _) => Box::new(TextStore::open(file()?, record.artifacts.first())?),
         (_, format) => {
             Box::new(DocumentStore::open(file()?, format.context("the lock gives no format")?, slots)?)
         }

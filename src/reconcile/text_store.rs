@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::change::Change;
-use super::lock::FileRecord;
+use super::lock::{FileRecord, Record};
 use super::store::{Opened, Store};
 use crate::document::region::Marked;
 use crate::model::artifact::{Blob, Content, Files, Slot};
@@ -11,37 +11,38 @@ use crate::model::artifact::{Blob, Content, Files, Slot};
 pub struct TextStore {
     file: Opened,
     bytes: Vec<u8>,
-    /// The whole text was adopted, and counts as the region until it is first written.
-    unmarked: bool,
+    /// The whole text counts as the region until it is first written.
+    is_whole: bool,
+}
+
+/// True if a version 1 `import` adopted this whole text, and no `apply` has put markers around it.
+pub fn is_adopted_whole(record: &Record, marked: &Marked) -> bool {
+    record.was_moved() && Content::Text(marked.whole()).fields() == record.fields
 }
 
 impl TextStore {
-    pub fn open(file: Opened, unmarked: bool) -> Result<TextStore> {
-        Marked::parse(file.bytes()).map_err(|error| error.in_file(&file.name))?;
-        Ok(TextStore { bytes: file.bytes().to_vec(), file, unmarked })
-    }
-
-    fn replace(&mut self, bytes: Vec<u8>) -> bool {
-        self.unmarked = false;
-        std::mem::replace(&mut self.bytes, bytes) != self.bytes
+    pub fn open(file: Opened, record: Option<&Record>) -> Result<TextStore> {
+        let marked = Marked::parse(file.bytes()).map_err(|error| error.in_file(&file.name))?;
+        let is_whole = record.is_some_and(|record| is_adopted_whole(record, &marked));
+        Ok(TextStore { bytes: file.bytes().to_vec(), file, is_whole })
     }
 }
 
 impl Store for TextStore {
     fn get(&self, _: &Slot) -> Option<Content> {
         let marked = Marked::parse(&self.bytes).ok()?;
-        if self.unmarked { Some(marked.whole()).filter(|text| !text.is_empty()) } else { marked.region() }
-            .map(Content::Text)
+        if self.is_whole { Some(marked.whole()) } else { marked.region() }.map(Content::Text)
     }
 
     fn set(&mut self, slot: &Slot, content: Option<Content>) -> Result<bool> {
-        if !self.unmarked && self.get(slot) == content {
+        if !self.is_whole && self.get(slot) == content {
             return Ok(false);
         }
         let body = if let Some(Content::Text(body)) = &content { Some(body.as_str()) } else { None };
         let marked = Marked::parse(&self.bytes)?;
-        let text = if self.unmarked { marked.replaced_by_region(body) } else { marked.with_region(body) };
-        Ok(self.replace(text.into_bytes()))
+        let text = if self.is_whole { marked.replaced_by_region(body) } else { marked.with_region(body) };
+        (self.bytes, self.is_whole) = (text.into_bytes(), false);
+        Ok(true)
     }
 
     fn snapshot(&self) -> Files {
@@ -54,12 +55,12 @@ impl Store for TextStore {
         if let Some(region) = was.region() {
             return self.set(slot, Some(Content::Text(region)));
         }
-        let is_all_ours = self.unmarked || now.outside().is_empty();
-        Ok(self.replace(if is_all_ours {
-            original.to_vec()
-        } else {
-            now.with_plain_text(&was.outside()).into_bytes()
-        }))
+        // The original is a text that a version 1 `import` moved.
+        let restored = match self.is_whole || now.outside().is_empty() {
+            true => original.to_vec(),
+            false => now.with_plain_text(&was.outside()).into_bytes(),
+        };
+        Ok(std::mem::replace(&mut self.bytes, restored) != self.bytes)
     }
 
     fn finish(self: Box<Self>, record: &mut FileRecord) -> Result<Vec<Change>> {

@@ -97,7 +97,7 @@ pub fn inverse(change: &Change, now: Option<Blob>, remarks: &mut Remarks) -> Res
 
 fn revert_region(file: Opened, [before, after]: [&[u8]; 2]) -> Result<Box<dyn Store>> {
     let (was, became) = (Marked::parse(before)?, Marked::parse(after)?);
-    let mut store = TextStore::open(file, false)?;
+    let mut store = TextStore::open(file, None)?;
     ensure!(store.get(&Slot::Region) == became.region().map(Content::Text), "our region has changed since");
     if was.outside() == became.outside() {
         store.set(&Slot::Region, was.region().map(Content::Text))?;

@@ -98,7 +98,7 @@ impl<'a> Importer<'a> {
     }
 
     pub fn is_ours(&self, key: &str, slot: &Slot) -> bool {
-        self.ledger.lock.record(key, slot).is_some()
+        self.lock.record(key, slot).is_some()
     }
 
     /// Creates a source file beside the manifest.
@@ -127,7 +127,7 @@ impl<'a> Importer<'a> {
         });
     }
 
-    pub fn adopt(&mut self, key: &str, format: Option<Format>, record: Record, original: (PathBuf, Files)) {
+    pub fn adopt(&mut self, key: &str, format: Option<Format>, record: Record) {
         if self
             .plan
             .steps
@@ -136,7 +136,6 @@ impl<'a> Importer<'a> {
         {
             self.report(key, &record.subject, record.owners.clone());
         }
-        self.plan.originals.push((original.0, record.at.clone(), original.1));
         let file = std::sync::Arc::make_mut(self.lock.files.entry(key.to_owned()).or_default());
         file.format = format;
         file.artifacts.retain(|known| known.at != record.at);

@@ -31,11 +31,7 @@ impl Layer<'_> {
             name: name.to_owned(),
             scope: self.scope.name(),
             file: self.show(key),
-            ours: self
-                .ledger
-                .lock
-                .record(&self.ledger.alias(key), slot)
-                .is_some_and(|record| !record.fields.is_empty()),
+            ours: self.ledger.owns(&self.ledger.alias(key), slot),
             status: Status::Active,
             wins: false,
             hidden_by: None,

@@ -9,16 +9,16 @@ use serde::Serialize;
 use super::loaded::Loaded;
 use super::{Request, inventory, trust};
 use crate::base::secrets;
-use crate::model::Noun;
 use crate::model::Surface;
 use crate::model::remark::{Remarks, Weight};
-use crate::model::server::{Server, Text};
+use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::Setup;
 use crate::place::{View, Workspace};
 use crate::reconcile::{Action, Ledger, Plan, State};
 use crate::surfaces::finder::Finder;
 use crate::surfaces::item::{Item, Status};
 use crate::surfaces::own_program;
+use crate::surfaces::servers::adopted::credentials_to_keep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +45,7 @@ const HOOK_WORDS: &str = "each argument is an item of its own in `run`";
 struct Doctor<'a> {
     workspace: &'a Workspace,
     ledger: &'a Ledger<'a>,
+    setup: &'a Setup,
     items: &'a [Item],
     findings: Vec<Finding>,
 }
@@ -53,7 +54,7 @@ pub fn doctor(loaded: &Loaded<'_>, request: &Request) -> Result<Vec<Finding>> {
     let Loaded { workspace, ledger, setup, .. } = loaded;
     let hosts = loaded.hosts(request)?;
     let (items, remarks) = inventory::inventory(workspace, &hosts, &workspace.root, false)?;
-    let mut doctor = Doctor { workspace, ledger, items: &items, findings: Vec::new() };
+    let mut doctor = Doctor { workspace, ledger, setup, items: &items, findings: Vec::new() };
     if State::is_interrupted(&workspace.machine) {
         doctor.error(
             "interrupted",
@@ -148,11 +149,23 @@ impl<'a> Doctor<'a> {
     }
 
     /// The variables that must be set before an imported server loses its literal credential.
-    fn awaited(&self, item: &Item) -> Vec<&'a str> {
-        let file = self.ledger.lock.files.get(&item.file).filter(|_| item.holds_credential);
-        let records = file.into_iter().flat_map(|it| &it.artifacts);
-        let subject = Noun::Server.named(&item.name);
-        records.filter(|it| it.subject == subject).flat_map(|it| &it.awaits).map(String::as_str).collect()
+    fn awaited(&self, item: &Item) -> Vec<String> {
+        let wanted = self.setup.servers.iter().find(|it| it.server.name == item.name);
+        let Some((wanted, standing)) = wanted.zip(item.server.as_ref()).filter(|_| item.ours) else {
+            return Vec::new();
+        };
+        credentials_to_keep(&wanted.server, standing, &self.workspace.machine).into_keys().collect()
+    }
+
+    /// True if every host that has this server asks its user for the variable.
+    fn is_asked_for(&self, server: &Server, variable: &str) -> bool {
+        let asks = |item: &Item| {
+            let servers =
+                self.workspace.catalog.get(&item.host).and_then(|it| it.descriptor.servers.as_ref());
+            servers.and_then(|it| it.secret.as_ref()).is_some_and(|secret| secret.asks.is_some())
+        };
+        let mut own = self.items.iter().filter(|it| it.surface == Surface::Servers && it.name == server.name);
+        variable.starts_with(ASKED_PREFIX) && own.all(asks)
     }
 
     fn program(&mut self, subject: &str, server: &Server, host: Option<&str>, words: &str) {
@@ -162,9 +175,12 @@ impl<'a> Doctor<'a> {
         }
         // The finding for the literal credential already asks for these.
         let own = self.items.iter().filter(|item| item.name == server.name);
-        let awaited: Vec<&str> = own.flat_map(|item| self.awaited(item)).collect();
+        let awaited: Vec<String> = own.flat_map(|item| self.awaited(item)).collect();
         for name in server.variables(true) {
-            if machine.var(name).is_some() || awaited.contains(&name) {
+            if machine.var(name).is_some()
+                || awaited.iter().any(|it| it == name)
+                || self.is_asked_for(server, name)
+            {
                 continue;
             }
             let message = format!("{subject} needs {name}, which is not set");

@@ -27,7 +27,7 @@ fn lived_in() -> Sandbox {
 }
 
 #[test]
-fn import_then_apply_ends_clean_and_remove_gives_it_all_back() {
+fn import_then_apply_ends_clean() {
     let mut sandbox = lived_in();
     let before = sandbox.tree();
     let said = sandbox.ok("import").text();
@@ -51,10 +51,6 @@ fn import_then_apply_ends_clean_and_remove_gives_it_all_back() {
     sandbox.ok("plan").never_says("hunter");
     sandbox.apply("");
     assert!(!format!("{:?}", sandbox.tree()).contains("hunter"));
-    sandbox.ok("remove");
-    let mut end = sandbox.tree();
-    end.retain(|name, _| before.contains_key(name) || !after.contains_key(name));
-    assert_eq!(end, before);
 }
 
 #[test]
@@ -82,14 +78,17 @@ fn an_existing_manifest_keeps_its_comments() {
 #[test]
 fn a_clash_is_reported_and_each_host_keeps_its_own() {
     let sandbox = Sandbox::new();
-    let theirs = r#"{"mcpServers": {"db": {"command": "two"}, "own": {"command": "${workspaceFolder}/x"}}}"#;
+    let theirs = r#"{"mcpServers": {"db": {"command": "two"}, "own": {"command": "a${pathSeparator}x"}}}"#;
     sandbox
         .write(".codex/config.toml", "[mcp_servers.db]\ncommand = 'one'\n")
         .write(".cursor/mcp.json", theirs);
-    sandbox.run("import").exits(1).says("server db in .cursor/mcp.json: it clashes").says("skip: server own");
+    sandbox
+        .ok("import")
+        .says("server db in .cursor/mcp.json: left where it is: it differs")
+        .says("skip: server own");
     assert_eq!(
         sandbox.value("adapters.yaml")["servers"],
-        json!({"db": {"command": "one", "hosts": ["codex"]}})
+        json!({"db": {"command": "one", "except": ["cursor"]}})
     );
     sandbox.apply("");
     assert_eq!(sandbox.read(".cursor/mcp.json"), theirs);
@@ -110,25 +109,6 @@ fn credentials_anywhere_become_references_that_never_share_a_name() {
     assert_eq!(servers["a"]["env"], json!({"TOKEN": "${TOKEN}", "HELD": "${HELD}", "KEY_FILE": "/a/b"}));
     assert_eq!(servers["b"]["env"], json!({"TOKEN": "${B_TOKEN}", "SECRET": "${B_SECRET}"}));
     assert_eq!(servers["b"]["args"], json!(["--api-key", "${B_API_KEY}", "pg://me:${B_PASSWORD}@db/x"]));
-}
-
-#[test]
-fn a_server_deleted_from_the_manifest_goes_and_remove_still_gives_it_back() {
-    let theirs = "[mcp_servers.db]\ncommand = 'db' # mine\n";
-    let sandbox = Sandbox::new();
-    sandbox.write("~/.codex/config.toml", theirs).ok("import --scope user");
-    sandbox.user_manifest("codex", "").apply("--scope user");
-    assert!(!sandbox.read("~/.codex/config.toml").contains("db"));
-    sandbox.ok("remove --scope user");
-    assert_eq!(sandbox.read("~/.codex/config.toml"), theirs);
-}
-
-#[test]
-fn text_edited_after_import_is_not_replaced() {
-    let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", "One.\n").ok("import --host codex");
-    sandbox.write("AGENTS.md", "One.\nTwo.\n").run("apply").exits(1).says("edited by hand");
-    assert_eq!(sandbox.read("AGENTS.md"), "One.\nTwo.\n");
 }
 
 #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! Behaviour tests. They are one program, so that it is linked once.
 
+mod adoption;
 mod cards;
 mod descriptors;
 mod docs;

@@ -256,23 +256,6 @@ proptest! {
 }
 
 #[test]
-fn a_host_that_leaves_the_manifest_gets_back_what_was_imported_from_it() {
-    let sandbox = Sandbox::new();
-    let mine = "{ \"mcpServers\": { \"db\": { \"command\": \"db\", \"env\": { \"API_KEY\": \"sk-0123456789abcdefghij\" } } } }";
-    sandbox.write(".cursor/mcp.json", mine).skill(".cursor/skills/notes", "Mine.");
-    let skill = sandbox.read(".cursor/skills/notes/SKILL.md");
-    sandbox.ok("import --host cursor --host codex");
-    sandbox.apply("");
-    assert!(!sandbox.exists(".cursor/skills/notes"));
-    sandbox.edit("adapters.yaml", "codex, cursor", "codex").apply("").says("give-back");
-    assert_eq!(
-        (sandbox.read(".cursor/mcp.json"), sandbox.read(".cursor/skills/notes/SKILL.md")),
-        (mine.into(), skill)
-    );
-    assert!(!sandbox.read("adapters.lock").contains("cursor"));
-}
-
-#[test]
 fn a_host_outside_the_manifest_is_told_that_it_will_not_last() {
     let sandbox = Sandbox::with("codex", crate::support::NEW_SERVER);
     sandbox.ok("apply --host cursor").says("note: cursor: add it to `hosts:`");
@@ -288,16 +271,6 @@ fn a_note_on_how_servers_are_served_is_said_once_and_only_with_a_write() {
 }
 
 #[test]
-fn a_host_that_leaves_gets_its_skill_back_though_another_read_it() {
-    let sandbox = Sandbox::new();
-    sandbox.skill(".claude/skills/notes", "Mine.").ok("import --host claude-code,codex,cursor");
-    sandbox.apply("");
-    sandbox.edit("adapters.yaml", "claude-code, ", "").apply("");
-    assert!(sandbox.read(".claude/skills/notes/SKILL.md").contains("Mine."));
-    assert!(!sandbox.read("adapters.lock").contains(".claude"));
-}
-
-#[test]
 fn a_conflict_between_readers_takes_no_working_entry_away() {
     let servers = "servers: { db: { command: db, hosts: [claude-code] } }";
     let sandbox = Sandbox::with("claude-code", servers);
@@ -307,18 +280,4 @@ fn a_conflict_between_readers_takes_no_working_entry_away() {
     assert_eq!(sandbox.read(".mcp.json"), before);
     sandbox.ok("remove");
     assert!(!sandbox.exists(".mcp.json"));
-}
-
-#[cfg(unix)]
-#[test]
-fn imported_files_keep_their_modes_through_apply_and_remove() {
-    let sandbox = Sandbox::new();
-    let (role, skill) = (".claude/agents/aide.md", ".claude/skills/notes/SKILL.md");
-    sandbox.write(role, "---\nname: aide\ndescription: Helps.\n---\nHelp.\n").chmod(role, 0o600);
-    sandbox.skill(".claude/skills/notes", "").chmod(skill, 0o644).chmod(".claude/skills/notes", 0o700);
-    sandbox.ok("import --host claude-code");
-    sandbox.edit("agents/aide.md", "Help.", "Help more.").apply("");
-    assert_eq!([sandbox.mode(role), sandbox.mode("agents/aide.md")], [0o600, 0o600]);
-    sandbox.ok("remove");
-    assert_eq!([role, skill, ".claude/skills/notes"].map(|name| sandbox.mode(name)), [0o600, 0o644, 0o700]);
 }

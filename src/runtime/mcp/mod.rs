@@ -15,7 +15,8 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use crate::base::machine::Machine;
 use crate::base::process::Tree;
 use crate::base::secrets::MASK;
-use crate::model::server::{Server, Text, Transport};
+use crate::model::manifest;
+use crate::model::server::{Folder, Server, Text, Transport};
 
 /// A server with its references filled in. It holds secrets, so it has no `Debug`.
 pub struct Resolved {
@@ -25,6 +26,19 @@ pub struct Resolved {
 
 fn plain(text: &Text) -> &str {
     text.as_literal().unwrap_or_default()
+}
+
+/// The folder that a reference of this name stands for. A host may start in a project's subfolder.
+fn folder(name: &str, machine: &Machine) -> Option<String> {
+    let path = match Folder::named(name)? {
+        Folder::UserHome => &machine.home,
+        Folder::WorkspaceFolder => {
+            let is_root =
+                |it: &&Path| [manifest::FILE_NAME, ".git"].iter().any(|mark| it.join(mark).exists());
+            crate::place::upwards(machine).into_iter().find(is_root).unwrap_or(&machine.cwd)
+        }
+    };
+    Some(path.to_string_lossy().into_owned())
 }
 
 impl Resolved {
@@ -42,7 +56,7 @@ impl Resolved {
             let unset = |name| {
                 anyhow!("the variable {name} is not set; set it in the environment that the host starts from")
             };
-            *text = Text::literal(&text.resolve(lookup).map_err(unset)?);
+            *text = Text::literal(&text.filled(|name| folder(name, machine)).resolve(lookup).map_err(unset)?);
         }
         // An error repeats a URL in its encoded form, in which a secret would not be recognised.
         let url =

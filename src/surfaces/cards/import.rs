@@ -173,8 +173,8 @@ impl<'a> Importer<'a> {
             let mode = files.iter().find_map(|file| self.mode_like(&file.key));
             for Namesake { key, owners, .. } in files {
                 let (subject, original) = (noun(surface).named(&source.name), self.original(&key)?);
-                let fields = Content::Files(original.1.clone()).fields();
-                self.adopt(&key, None, Record::new(subject, Slot::Files, owners, fields), original);
+                let fields = Content::Files(original.1).fields();
+                self.adopt(&key, None, Record::new(subject, Slot::Files, owners, fields));
             }
             new.extend(is_new.then_some((source, mode)));
         }

@@ -20,20 +20,6 @@ use crate::surfaces::hooks::line::HookLine;
 use crate::surfaces::importer::Importer;
 use crate::surfaces::own_program;
 
-/// Each plain value in `value`, those in lists included, with its pointer after `at`.
-fn scalars(value: &Value, at: String) -> Vec<(String, &Value)> {
-    let step = |key: &str| at.clone() + &value::pointer([key]);
-    match value {
-        Value::Object(map) => map.iter().flat_map(|(key, inner)| scalars(inner, step(key))).collect(),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .flat_map(|(index, item)| scalars(item, step(&index.to_string())))
-            .collect(),
-        _ => vec![(at, value)],
-    }
-}
-
 /// True if `artifact` is on the same event and has all that the user may have put in the entry.
 fn replaces(artifact: &Artifact, found: &FoundHook) -> bool {
     let (Content::Value(entry), Slot::Item { list, .. }) = (&artifact.content, &artifact.slot) else {
@@ -46,7 +32,7 @@ fn replaces(artifact: &Artifact, found: &FoundHook) -> bool {
     };
     let is_kept = |(at, leaf): &(String, &Value)| is_generated(leaf) || entry.pointer(at) == Some(leaf);
     matches!(&found.slot, Slot::Item { list: own, .. } if own == list)
-        && scalars(&found.entry, String::new()).iter().all(is_kept)
+        && value::scalars(&found.entry).iter().all(is_kept)
 }
 
 fn spec(hook: &Hook) -> Value {
@@ -77,7 +63,7 @@ impl Importer<'_> {
                         let fields = Content::Value(found.entry).fields();
                         let record = Record::new(subject, found.slot, origin.hosts(), fields);
                         let format = spot.place.format_of(&spot.key);
-                        self.adopt(&origin.key, format, record, self.original(&origin.key)?);
+                        self.adopt(&origin.key, format, record);
                     }
                     Err(error) => {
                         let file = self.workspace.machine.show(&origin.key);
@@ -113,8 +99,7 @@ impl Importer<'_> {
         if let Err(error) = check(&hook) {
             // Any number in the entry may be its timeout, in seconds or in milliseconds.
             let is_open = hook.timeout.is_none() && index.is_none_or(|index| index >= already);
-            let numbers =
-                scalars(&found.entry, String::new()).into_iter().filter_map(|(_, leaf)| leaf.as_f64());
+            let numbers = value::scalars(&found.entry).into_iter().filter_map(|(_, leaf)| leaf.as_f64());
             hook = numbers
                 .flat_map(|number| [number, number / 1000.0])
                 .map(Timeout::Seconds)

@@ -91,26 +91,14 @@ impl Importer<'_> {
 
     fn adopt_text(&mut self, origin: &Origin<'_>) -> Result<()> {
         let key = &origin.key;
-        let (path, mut original) = self.original(key)?;
+        let (_, original) = self.original(key)?;
         let marked = Marked::parse(original[""].bytes()).map_err(|error| error.in_file(key))?;
         let fields = Content::Text(marked.whole()).fields();
         let mut owners = origin.hosts();
-        // Our own region is no part of the original, but an earlier original is.
         if let Some(record) = self.ledger.lock.record(key, &Slot::Region) {
-            let earlier = crate::reconcile::original(&self.workspace.machine, &path, &Slot::Region)?
-                .filter(|_| record.displaced.is_some());
-            let earlier = earlier
-                .map(|files| String::from_utf8_lossy(files[""].bytes()).into_owned())
-                .unwrap_or_default();
-            original
-                .insert(String::new(), Blob::text(earlier + &marked.with_region(None), original[""].mode()));
             owners.extend(record.owners.iter().cloned());
         }
-        let record = Record {
-            unmarked: true,
-            ..Record::new(Surface::Instructions.into(), Slot::Region, owners, fields)
-        };
-        self.adopt(key, None, record, (path, original));
+        self.adopt(key, None, Record::new(Surface::Instructions.into(), Slot::Region, owners, fields));
         Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! What one host needs for one server: an entry in its own dialect, or else a shim's.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -10,7 +9,7 @@ use super::listing::{Listed, listed};
 use super::place::{Placement, ServerFile};
 use crate::descriptor::Listing;
 use crate::model::Scope;
-use crate::model::server::{Server, Text};
+use crate::model::server::{Folder, Server, Text};
 use crate::place::Site;
 use crate::surfaces::own_program;
 
@@ -27,7 +26,7 @@ pub struct Wish<'a> {
 impl<'a> Wish<'a> {
     /// The host's own spelling where that says it all.
     pub fn new(server: &'a Server, placement: &'a Placement<'a>, site: &Site<'_>) -> Result<Wish<'a>, Gap> {
-        match Wish::native(anchored(server, placement, site.root), placement, site) {
+        match Wish::native(anchored(server, placement, site), placement, site) {
             Err(gap @ Gap::Name(_)) => Err(gap),
             // Leaving it out is a surer way to have it off.
             Err(gap) if server.disabled => Err(gap),
@@ -43,7 +42,7 @@ impl<'a> Wish<'a> {
         why: String,
     ) -> Result<Wish<'a>, Gap> {
         let program = own_program::program(placement.host, placement.scope, site.machine);
-        let server = anchored(server, placement, site.root);
+        let server = anchored(server, placement, site);
         let has_defaults = placement.servers.secret.as_ref().is_some_and(|it| it.with_default.is_some());
         let attempt = |passes_variables: bool| {
             Wish::native(
@@ -150,8 +149,15 @@ pub fn common_entry(wishes: &[Wish<'_>]) -> (Value, Vec<bool>) {
 
 /// A user's file is read from any folder, so a folder or program beside the manifest gets its
 /// absolute path there. Arguments stay as typed.
-fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, root: &Path) -> Cow<'a, Server> {
-    let mut anchored = Cow::Borrowed(server);
+fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, site: &Site<'_>) -> Cow<'a, Server> {
+    let (mut anchored, root) = (Cow::Borrowed(server), site.root);
+    if placement.scope != site.scope {
+        let project = |name: &str| {
+            (Folder::named(name) == Some(Folder::WorkspaceFolder))
+                .then(|| root.to_string_lossy().into_owned())
+        };
+        anchored.to_mut().texts_mut().for_each(|text| *text = text.filled(project));
+    }
     let absolute =
         |path: &str| Text::literal(&crate::base::machine::normalize(&root.join(path)).to_string_lossy());
     match (server.cwd.as_ref().map(Text::as_literal), server.command.as_literal()) {

@@ -1,9 +1,10 @@
-//! Imports servers: equal ones merge, and a host whose server clashes keeps its own.
+//! Imports servers: equal ones merge, and a host whose server differs from the rest keeps its own.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use anyhow::{Result, anyhow};
-use serde_json::Value;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use indexmap::IndexMap;
 
 use super::credentials::{Replaced, Variables};
 use super::dialect::Reading;
@@ -13,11 +14,10 @@ use crate::base::secrets;
 use crate::document::value;
 use crate::model::Surface;
 use crate::model::artifact::Content;
-use crate::model::remark::Weight;
-use crate::model::server::{Server, Text};
+use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::{Setup, WantedServer};
 use crate::model::{Noun, Subject};
-use crate::reconcile::lock::{CREDENTIAL, Record};
+use crate::reconcile::lock::Record;
 use crate::surfaces::Rendered;
 use crate::surfaces::importer::{Importer, Origin};
 
@@ -44,36 +44,35 @@ fn are_equal(known: &Server, new: &Server, inherits_env: bool) -> bool {
     *known == Server { timeout_ms, env, ..new.clone() }
 }
 
+/// The variables that stand for what a host asks its user.
+fn asked(server: &Server) -> Vec<&str> {
+    server.variables(true).into_iter().filter(|name| name.starts_with(ASKED_PREFIX)).collect()
+}
+
 impl Importer<'_> {
     /// `everyone` are the hosts that the manifest will have.
     pub(super) fn servers(&mut self, everyone: &BTreeSet<String>) -> Result<()> {
         let already = self.setup.servers.len();
         let mut variables = Variables::default();
         let (mut taken, mut kept) = (Vec::new(), Vec::new());
-        for origin in self.origins(Surface::Servers) {
-            for (host, found) in self.best_readings(&origin) {
-                if self.is_ours(&origin.key, &found.slot) || found.name == super::own_server::SKILLS_SERVER {
-                    continue;
-                }
-                let name = found.name.clone();
-                match self.merge(&origin, host, found, &mut variables, already) {
-                    Ok(one) => taken.push(one),
-                    Err((weight, reason)) => {
-                        let subject =
-                            format!("server {name} in {}", self.workspace.machine.show(&origin.key));
-                        self.plan.remarks.add(weight, None, &subject, reason);
-                        kept.push((name, origin.hosts()));
-                    }
+        let origins = self.origins(Surface::Servers);
+        for (origin, host, found) in self.candidates(&origins) {
+            let name = found.name.clone();
+            match self.merge(origin, host, found, &mut variables, already) {
+                Ok(one) => taken.push(one),
+                Err(error) => {
+                    self.leave(
+                        &format!("server {name} in {}", self.workspace.machine.show(&origin.key)),
+                        &error,
+                    );
+                    kept.push((name, origin.hosts()));
                 }
             }
         }
         for wanted in &mut self.setup.servers[already..] {
-            for (_, keepers) in kept.iter().filter(|(name, _)| *name == wanted.server.name) {
-                wanted
-                    .hosts
-                    .get_or_insert_with(|| everyone.iter().cloned().collect())
-                    .retain(|host| !keepers.contains(host));
-            }
+            let keepers = kept.iter().filter(|(name, _)| *name == wanted.server.name);
+            wanted.except =
+                BTreeSet::from_iter(keepers.flat_map(|(_, hosts)| hosts.clone())).into_iter().collect();
             value::set(
                 &mut self.manifest,
                 &["servers".to_owned(), wanted.server.name.clone()],
@@ -93,14 +92,27 @@ impl Importer<'_> {
             // An entry that only switches the server off does not count.
             let is_written = |host: &String| {
                 servers.servers.iter().any(|it| it.server.name == one.found.name && it.is_for(host))
-                    && rendered.artifacts.iter().any(|it| it.subject == subject && it.hosts.contains(host))
+                    && rendered
+                        .artifacts
+                        .iter()
+                        .any(|it| it.subject == subject && it.file == one.key && it.hosts.contains(host))
             };
             if !one.replaced.is_empty() {
                 let list = one.replaced.keys().cloned().collect::<Vec<_>>().join(" and ");
                 self.plan.remarks.note(&subject, format!("its credential is now a reference; set {list}"));
             }
-            if one.hosts.iter().all(is_written) {
-                self.adopt_server(subject, one)?;
+            let asked = servers
+                .servers
+                .iter()
+                .find(|it| it.server.name == one.found.name)
+                .map(|it| asked(&it.server));
+            if let Some(names) = asked.filter(|names| !names.is_empty()) {
+                let reason =
+                    format!("hosts that cannot ask for its inputs read them from {}", names.join(" and "));
+                self.plan.remarks.note(&subject, reason);
+            }
+            if one.hosts.iter().any(is_written) {
+                self.adopt_server(subject, one);
             } else {
                 let about = format!("{subject} in {}", self.workspace.machine.show(&one.key));
                 self.leave(&about, &anyhow!("the manifest has it now, but cannot write it for this host"));
@@ -109,9 +121,31 @@ impl Importer<'_> {
         Ok(())
     }
 
+    /// The entries that are not ours yet. Of those that share a name, the most common comes first.
+    fn candidates<'r, 'o>(&self, origins: &'r [Origin<'o>]) -> Vec<(&'r Origin<'o>, &'o str, FoundServer)> {
+        let mut by_name: IndexMap<String, Vec<_>> = IndexMap::new();
+        for origin in origins {
+            for (host, found) in self.best_readings(origin) {
+                if !self.is_ours(&origin.key, &found.slot) && found.name != super::own_server::SKILLS_SERVER {
+                    by_name.entry(found.name.clone()).or_default().push((origin, host, found));
+                }
+            }
+        }
+        for namesakes in by_name.values_mut() {
+            let all: Vec<Server> =
+                namesakes.iter().filter_map(|(_, _, it)| Some(it.reading.clone().ok()?.server)).collect();
+            namesakes.sort_by_cached_key(|(_, _, found)| {
+                let server = &found.reading.as_ref().ok()?.server;
+                let equals = all.iter().filter(|other| are_equal(server, other, true)).count();
+                Some((Reverse(equals), asked(server).len()))
+            });
+        }
+        by_name.into_values().flatten().collect()
+    }
+
     /// Each entry of a file, as the host that understands most of it reads it.
     fn best_readings<'o>(&self, origin: &Origin<'o>) -> Vec<(&'o str, FoundServer)> {
-        let mut best: indexmap::IndexMap<String, (&str, FoundServer)> = indexmap::IndexMap::new();
+        let mut best: IndexMap<String, (&str, FoundServer)> = IndexMap::new();
         let unexplained =
             |found: &FoundServer| found.reading.as_ref().map_or(usize::MAX, |reading| reading.extra.len());
         for (host, spot) in &origin.readers {
@@ -131,9 +165,8 @@ impl Importer<'_> {
         found: FoundServer,
         variables: &mut Variables,
         already: usize,
-    ) -> Result<Taken, (Weight, String)> {
-        let skip = |why: &str| (Weight::Skip, format!("left where it is, because {why}"));
-        let Reading { mut server, mut extra } = found.reading.clone().map_err(|why| skip(&why))?;
+    ) -> Result<Taken> {
+        let Reading { mut server, mut extra } = found.reading.clone().map_err(anyhow::Error::msg)?;
         let replaced = variables.replace_in(&mut server, &self.workspace.machine);
         let left: Vec<String> = extra
             .iter()
@@ -142,9 +175,7 @@ impl Importer<'_> {
             .collect();
         extra.retain(|key, _| !left.contains(key));
         let wanted = WantedServer { server, ..WantedServer::default() };
-        if !is_expressible(&wanted) {
-            return Err(skip("a manifest cannot say the same"));
-        }
+        ensure!(is_expressible(&wanted), "a manifest cannot say the same");
         let index =
             self.setup.servers.iter().position(|known| known.server.name == found.name).unwrap_or_else(
                 || {
@@ -157,15 +188,12 @@ impl Importer<'_> {
         if !are_equal(&known.server, &wanted.server, servers.is_some_and(|it| it.inherits_env))
             || !known.is_for(host)
         {
-            return Err((
-                Weight::Conflict,
-                "it clashes with a different server of this name, and is left where it is".to_owned(),
-            ));
+            bail!("it differs from the server of this name that the other hosts get");
         }
         if index < already {
             if known.server.timeout_ms.is_none() && wanted.server.timeout_ms.is_some() {
                 let spec = self.manifest.get_mut("servers").and_then(|all| all.get_mut(&found.name));
-                spec.ok_or_else(|| skip("the server of this name has no timeout"))?["timeout"] =
+                spec.context("the server of this name has no timeout")?["timeout"] =
                     to_spec(&wanted)["timeout"].take();
                 known.server.timeout_ms = wanted.server.timeout_ms;
             }
@@ -179,25 +207,11 @@ impl Importer<'_> {
         Ok(Taken { key: origin.key.clone(), hosts: origin.hosts(), found, replaced, left })
     }
 
-    fn adopt_server(
-        &mut self,
-        subject: Subject,
-        Taken { key, hosts, found, replaced, left }: Taken,
-    ) -> Result<()> {
+    fn adopt_server(&mut self, subject: Subject, Taken { key, hosts, found, left, .. }: Taken) {
         let mut fields = Content::Value(found.entry.clone()).fields();
         fields.retain(|field, _| value::path(field).first().is_none_or(|key| !left.contains(key)));
-        let spelled = |secret: &String| Value::from(secret.as_str()).to_string().trim_matches('"').to_owned();
-        for (field, hash) in &mut fields {
-            let leaf = found.entry.pointer(field).map(Value::to_string).unwrap_or_default();
-            if replaced.values().any(|secret| leaf.contains(&spelled(secret))) {
-                *hash = CREDENTIAL.to_owned();
-            }
-        }
-        let record = Record {
-            awaits: replaced.into_keys().collect(),
-            ..Record::new(subject, found.slot, hosts, fields)
-        };
-        self.adopt(&key, Some(found.format), record, self.original(&key)?);
-        Ok(())
+        let mut record = Record::new(subject, found.slot, hosts, fields);
+        record.hide_credentials(&found.entry);
+        self.adopt(&key, Some(found.format), record);
     }
 }

@@ -134,6 +134,7 @@ pub fn to_spec(wanted: &WantedServer) -> Value {
         "timeout": server.timeout_ms.map(|ms| number_value(ms as f64 / 1000.0)),
         "tools": {"allow": server.allow, "deny": server.deny},
         "hosts": wanted.hosts,
+        "except": wanted.except,
         "extra": wanted.extra,
     });
     for keys in ["/tools", ""] {
@@ -153,6 +154,7 @@ pub fn is_expressible(wanted: &WantedServer) -> bool {
 impl Loader<'_> {
     pub fn server(&mut self, name: &str, spec: &ServerSpec) {
         self.check_hosts(&["servers", name, "hosts"], spec.hosts.as_deref().unwrap_or_default());
+        self.check_hosts(&["servers", name, "except"], &spec.except);
         for host in spec.extra.keys() {
             self.faults.extend(
                 unknown_host(self.catalog, &["servers", name, "extra", host], host).map(Fault::at_key),
@@ -163,6 +165,7 @@ impl Loader<'_> {
         self.setup.servers.push(WantedServer {
             server,
             hosts: spec.hosts.clone(),
+            except: spec.except.clone(),
             extra: spec.extra.clone(),
         });
     }

@@ -1,5 +1,6 @@
 //! MCP servers.
 
+pub mod adopted;
 mod credentials;
 pub mod dialect;
 pub mod find;

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::adopted::{AdoptedEntry, credentials_to_keep, why_kept};
 use super::dialect::Gap;
 use super::host_entry::{Wish, common_entry, listing};
 use super::listing::Listed;
@@ -159,6 +160,19 @@ impl<'a> Round<'a> {
         }
         self.out.artifacts.reserve_exact(self.entries.len());
         for Entry { file, mut value, serves, stops } in std::mem::take(&mut self.entries).into_values() {
+            let name = &self.wanted.server.name;
+            let adopted = self.site.view.adopted(&file.key, &file.dialect.slot(name)).map(|entry| {
+                let dialects = serves.iter().map(|wish| &wish.placement.own().dialect).collect();
+                AdoptedEntry { name, entry, dialects }
+            });
+            if let Some(kept) = adopted.as_ref().and_then(|it| self.keep_credentials(it, file, &serves)) {
+                value = kept;
+                let switch =
+                    file.dialect.off_switch(self.wanted.server.transport).filter(|_| !stops.is_empty());
+                switch.iter().for_each(|switch| value::merge(&mut value, switch));
+            }
+            // Other hosts rely on the switch in such an entry, so it is written as it was made.
+            let adopted = adopted.filter(|_| stops.is_empty());
             let mut hosts: BTreeSet<String> = stops.into_iter().map(String::from).collect();
             for wish in serves {
                 let id = wish.placement.host.id();
@@ -185,9 +199,34 @@ impl<'a> Round<'a> {
                 wish.listings.into_iter().for_each(|listing| self.list(listing, [id.to_owned()].into()));
                 hosts.insert(id.to_owned());
             }
-            self.out.artifacts.push(entry_artifact(file, &self.wanted.server.name, value, hosts));
+            if let Some(adopted) = adopted {
+                value = adopted.respell(value);
+            }
+            self.out.artifacts.push(entry_artifact(file, name, value, hosts));
         }
         Ok(())
+    }
+
+    /// The entry to write in place of the usual one, if the adopted one has credentials to keep.
+    fn keep_credentials(
+        &mut self,
+        adopted: &AdoptedEntry<'_>,
+        file: &ServerFile<'_>,
+        serves: &[Wish<'a>],
+    ) -> Option<Value> {
+        let machine = self.site.machine;
+        let kept = credentials_to_keep(&self.wanted.server, &adopted.server()?, machine);
+        if kept.is_empty() {
+            return None;
+        }
+        for variable in kept.keys() {
+            let about = format!("{} in {}", self.subject, machine.show(&file.key));
+            self.out.remarks.note(&about, why_kept(variable, machine));
+        }
+        let mut server = self.wanted.server.clone();
+        server.texts_mut().for_each(|text| *text = text.filled(|name| kept.get(name).cloned()));
+        let wishes = serves.iter().map(|wish| Wish::new(&server, wish.placement, self.site).ok());
+        Some(common_entry(&wishes.collect::<Option<Vec<_>>>()?).0)
     }
 
     fn list(&mut self, Listed { file, format, slot, value }: Listed, hosts: BTreeSet<String>) {

@@ -57,7 +57,6 @@ impl Importer<'_> {
                     continue;
                 }
                 value::set(&mut self.manifest, &at, setting);
-                let original = self.original(&origin.key)?;
                 for (slot, part) in parts {
                     let record = Record::new(
                         subject.clone(),
@@ -65,7 +64,7 @@ impl Importer<'_> {
                         [host.id().to_owned()].into(),
                         Content::Value(part).fields(),
                     );
-                    self.adopt(&origin.key, spot.place.format_of(&spot.key), record, original.clone());
+                    self.adopt(&origin.key, spot.place.format_of(&spot.key), record);
                 }
             }
         }

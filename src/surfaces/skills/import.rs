@@ -12,7 +12,7 @@ use crate::model::skill::Skill;
 use crate::model::{Noun, Subject};
 use crate::model::{Scope, Surface};
 use crate::reconcile::lock::Record;
-use crate::reconcile::{as_original, survey};
+use crate::reconcile::survey;
 use crate::surfaces::cards::render::as_skill;
 use crate::surfaces::importer::Importer;
 
@@ -132,8 +132,7 @@ impl Importer<'_> {
         let mut files = survey(&path, &skill.files.keys().collect::<Vec<_>>())?;
         files.retain(|_, blob| matches!(blob, Blob::File { .. } | Blob::Link(_)));
         let record = Record::new(subject, Slot::Files, hosts, Content::Files(files.clone()).fields());
-        let original = as_original(&path, &files);
-        self.adopt(key, None, record, (path, original));
+        self.adopt(key, None, record);
         Ok(())
     }
 }

@@ -115,6 +115,14 @@ impl<'a> Dialect<'a> {
         read::entry(shape, entry, server, &self.spelling)
     }
 
+    /// What the host starts for an entry. Two entries that give the same differ only in spelling,
+    /// or in keys that the shape does not explain.
+    pub fn meaning(&self, name: &str, entry: &Value) -> Option<Reading> {
+        let mut reading = self.read(name, entry, Transport::Http).ok()?;
+        reading.server.env.retain(|key, text| !self.inherits_env || text.as_variable() != Some(key));
+        Some(reading)
+    }
+
     /// How the host's reading of `entry` falls short of `wanted`.
     pub fn gaps(&self, wanted: &Server, entry: Option<&Value>) -> Vec<Gap> {
         if let Some(names) = self.names.as_ref().filter(|_| !self.accepts_name(&wanted.name)) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::descriptor::{Escape, Secret};
 use crate::document::yaml;
-use crate::model::server::{Field, Piece, Text, reference};
+use crate::model::server::{ASKED_PREFIX, Field, Folder, Piece, Text, reference};
 
 pub struct Spelling<'a> {
     secret: Option<&'a Secret>,
@@ -21,7 +21,22 @@ fn forms(secret: &Secret) -> impl Iterator<Item = &String> {
 fn signs(secret: &Secret) -> Option<Vec<char>> {
     let references = forms(secret).map(|form| form.chars().next().filter(|_| !form.starts_with("NAME")));
     let specials = secret.special.iter().flat_map(|special| special.escape.iter().chain([&special.text]));
-    references.chain(specials.map(|text| text.chars().next())).collect()
+    let others = specials.chain(secret.folders.values()).chain(&secret.asks);
+    references.chain(others.map(|text| text.chars().next())).collect()
+}
+
+/// Reads a folder, or something that the host asks for, at the start of `text`.
+fn built_in<'t>(secret: &Secret, text: &'t str) -> Option<(Piece, &'t str)> {
+    let variable = |name: String| Piece::Variable { name, default: None };
+    for (folder, form) in secret.folders.iter().filter(|(_, form)| !form.is_empty()) {
+        if let Some(rest) = text.strip_prefix(form) {
+            return Some((variable(folder.name().to_owned()), rest));
+        }
+    }
+    let (open, close) = secret.asks.as_ref()?.split_once("NAME")?;
+    let (id, rest) = text.strip_prefix(open)?.split_once(close).filter(|(id, _)| !id.is_empty())?;
+    let name = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase();
+    Some((variable(format!("{ASKED_PREFIX}{name}")), rest))
 }
 
 impl<'a> Spelling<'a> {
@@ -87,6 +102,10 @@ impl<'a> Spelling<'a> {
                 }
                 Piece::Variable { name, default } => {
                     let secret = self.expanding(field);
+                    if let Some(folder) = Folder::named(name) {
+                        spelled.push_str(secret.and_then(|it| it.folders.get(&folder)).unwrap_or(name));
+                        continue;
+                    }
                     let form = secret.and_then(|it| {
                         if default.is_some() { &it.with_default } else { &it.syntax }.as_deref()
                     });
@@ -133,7 +152,8 @@ impl<'a> Spelling<'a> {
             let unescaped = here().find_map(|it| {
                 Some((Piece::Literal(it.text.clone()), rest.strip_prefix(it.escape.as_ref()?)?))
             });
-            let found = unescaped.or_else(|| forms().filter_map(|form| reference(form, rest)).find(is_known));
+            let found = unescaped.or_else(|| built_in(self.expanding(field)?, rest));
+            let found = found.or_else(|| forms().filter_map(|form| reference(form, rest)).find(is_known));
             if let Some((piece, after)) = found {
                 // Hosts disagree on what a default that is not plain text means.
                 if matches!(&piece, Piece::Variable { default: Some(it), .. } if it.contains(['$', '\\'])) {

@@ -15,7 +15,9 @@ pub fn entry(shape: &Shape, server: &Server, spelling: &Spelling<'_>) -> Option<
     let has_bearer = !server.headers.is_empty() && shape.path_of(&Hole::Bearer).is_some();
     let bearer = server.headers.iter().filter(|_| has_bearer).find_map(|(key, text)| match text.pieces() {
         [Piece::Literal(scheme), Piece::Variable { name, default: None }]
-            if scheme == BEARER && key.eq_ignore_ascii_case(AUTHORIZATION) =>
+            if scheme == BEARER
+                && text.variables().count() == 1
+                && key.eq_ignore_ascii_case(AUTHORIZATION) =>
         {
             Some((key.as_str(), name.as_str()))
         }
