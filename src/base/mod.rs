@@ -1,9 +1,10 @@
-//! The machine, files, diagnostics, templates and secrets. Nothing here knows of hosts.
+//! The machine, files, git, diagnostics, templates and secrets. Nothing here knows of hosts.
 
 pub mod diagnostics;
 pub mod digest;
 pub mod files;
 pub mod front_matter;
+pub mod git;
 pub mod globs;
 pub mod machine;
 pub mod process;

@@ -63,7 +63,7 @@ impl<'a> MockHome<'a> {
         }
         let machine = Machine::throwaway(home, project.clone(), env).with_own_program()?;
         let root = scope.pick(project, machine.config_dir());
-        let workspace = Workspace { machine: machine.into(), catalog: outer.catalog.clone(), scope, root };
+        let workspace = Workspace::new(machine.into(), outer.catalog.clone(), scope, root);
         Ok(MockHome { host, run, live, mock, workspace, context, top, _folder: folder })
     }
 

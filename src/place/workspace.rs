@@ -10,6 +10,7 @@ use super::detect::detect;
 use super::sources::Sources;
 use super::{Site, View};
 use crate::base::files;
+use crate::base::git::Git;
 use crate::base::machine::{Machine, slashed};
 use crate::descriptor::{Catalog, Host};
 use crate::model::{Scope, manifest};
@@ -23,6 +24,8 @@ pub struct Workspace {
     pub scope: Scope,
     /// The real folder of the manifest, or of where it would be.
     pub root: PathBuf,
+    /// The repository around a project. The user's own manifest has none.
+    pub git: Arc<Git>,
 }
 
 /// `cwd` and the folders above it, up to the root of its repository and short of the home.
@@ -45,7 +48,25 @@ impl Workspace {
                 upwards(&machine).into_iter().find(is_project).unwrap_or(&machine.cwd).to_owned()
             }
         };
-        Ok(Workspace { machine: machine.into(), catalog: catalog.into(), scope, root })
+        Ok(Workspace::new(machine.into(), catalog.into(), scope, root))
+    }
+
+    pub(crate) fn new(
+        machine: Arc<Machine>,
+        catalog: Arc<Catalog>,
+        scope: Scope,
+        root: PathBuf,
+    ) -> Workspace {
+        let git = match scope {
+            Scope::Project => Git::around(&root, &machine),
+            Scope::User => Git::none(&machine),
+        };
+        Workspace { machine, catalog, scope, root, git: git.into() }
+    }
+
+    /// The workspace of another folder on the same machine.
+    pub(crate) fn at(&self, scope: Scope, root: PathBuf) -> Workspace {
+        Workspace::new(self.machine.clone(), self.catalog.clone(), scope, root)
     }
 
     /// The folder of the project, unless that would be the home or the user's own manifest's.

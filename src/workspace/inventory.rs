@@ -47,9 +47,9 @@ pub fn inventory_of(
     };
     let folders: Vec<&Path> = start.ancestors().filter(wanted).collect();
     let mut spaces: Vec<Workspace> =
-        folders.iter().map(|folder| Workspace { root: folder.into(), ..workspace.clone() }).collect();
+        folders.iter().map(|folder| workspace.at(workspace.scope, folder.into())).collect();
     if with_home || workspace.scope == Scope::User {
-        spaces.push(Workspace { scope: Scope::User, root: machine.config_dir(), ..workspace.clone() });
+        spaces.push(workspace.at(Scope::User, machine.config_dir()));
     }
     let ledgers = spaces.iter().map(|space| space.ledger(false)).collect::<Result<Vec<_>>>()?;
     let top = folders.iter().rev().find(|folder| inside(folder));

@@ -61,12 +61,7 @@ impl<'a> Desk<'a> {
         let scratch = Scratch::holding(&Files::new())?;
         run::git::mark_as_root(&scratch.path)?;
         let machine = Machine::clone(&outer.machine).at(&scratch.path).with_own_program()?.into();
-        let workspace = Workspace {
-            machine,
-            scope: Scope::Project,
-            root: scratch.path.clone(),
-            catalog: outer.catalog.clone(),
-        };
+        let workspace = Workspace::new(machine, outer.catalog.clone(), Scope::Project, scratch.path.clone());
         Ok(Desk { actor, host, workspace, ground: Ground::Real(scratch) })
     }
 
