@@ -53,7 +53,7 @@ impl Tree {
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
+        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
         Ok(Tree(command.spawn().with_context(|| format!("cannot start {program}"))?))
     }
 

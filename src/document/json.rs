@@ -36,6 +36,7 @@ const OPTIONS: ParseOptions = ParseOptions {
 };
 
 pub fn parse(text: &str, focus: Option<&[String]>) -> Result<Node, Error> {
+    let text = &*super::surrogates::mend(text);
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS)
         .map_err(|error| Error::at(text, error.range().start, format!("invalid JSON: {}", error.kind())))?;
     match parsed.value {

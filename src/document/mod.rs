@@ -10,6 +10,7 @@ mod json;
 mod merge;
 pub(crate) mod prose;
 pub mod region;
+pub(crate) mod surrogates;
 mod text;
 mod toml;
 mod tree;

@@ -5,10 +5,9 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
-use super::mcp::Resolved;
+use super::mcp::{Launch, Resolved};
 use crate::base::machine::Machine;
 use crate::base::process;
-use crate::model::server::Transport;
 use crate::surfaces::servers::shim_line::Spec;
 
 impl Spec {
@@ -17,17 +16,18 @@ impl Spec {
         let server = self.server()?;
         let resolved = Resolved::new(&server, machine)?;
         #[cfg(unix)]
-        if server.transport == Transport::Stdio && server.allow.is_empty() && server.deny.is_empty() {
+        if server.transport == crate::model::server::Transport::Stdio && !resolved.filters_tools() {
             let error = resolved.command(machine, &machine.cwd).and_then(|mut command| -> Result<()> {
                 Err(std::os::unix::process::CommandExt::exec(&mut command)).context("cannot start the server")
             });
             return error.map_err(|error| anyhow::anyhow!("{}", resolved.scrub(&format!("{error:#}"))));
         }
-        process::block_on(async {
-            tokio::select! {
-                ended = resolved.relay((machine, &machine.cwd, Stdio::inherit()), tokio::io::stdin(), tokio::io::stdout()) => ended,
-                () = process::interrupted() => Ok(()),
-            }
-        })
+        let launch = Launch { machine, folder: &machine.cwd, stderr: Stdio::inherit() };
+        process::block_on(resolved.relay(
+            launch,
+            tokio::io::stdin(),
+            tokio::io::stdout(),
+            process::interrupted(),
+        ))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::agent::agent;
 use super::client::{Contact, contact};
-use super::{Judged, Outcome, PASS, Report, fail, judge, skip, unknown};
+use super::{Judged, Outcome, PASS, Report, fail, skip, unknown};
 use crate::base::diagnostics::Usage;
 use crate::base::{process, secrets};
 use crate::descriptor::Host;
@@ -110,7 +110,7 @@ pub fn levels(
     };
     let each = distinct
         .iter()
-        .map(|server| contact(server, (&workspace.machine, &workspace.root), options.timeout, choose));
+        .map(|server| contact(server, (&workspace.machine, &workspace.root), options.timeout, &choose));
     let contacts = process::block_on(async {
         tokio::select! {
             contacts = futures::future::join_all(each) => Ok(contacts),
@@ -120,10 +120,7 @@ pub fn levels(
     let is_offered = contacts.iter().any(|contact| contact.call.is_some());
     for (host, report, index) in &mut rows {
         let Some(contact) = index.map(|index| &contacts[index]) else { continue };
-        report.add(
-            "handshake",
-            judge(contact.tools.is_ok(), || contact.tools.clone().err().unwrap_or_default()),
-        );
+        report.add("handshake", contact.tools.as_ref().map_or_else(|why| failure(contact, why), |_| PASS));
         report.add("tool-call", tool_call(contact, options, is_offered));
         let [answer, image] =
             agent(workspace, host, report.server.as_deref().unwrap_or_default(), contact, options, &announce);
@@ -196,11 +193,15 @@ impl<'a> Share<'a> {
     }
 }
 
+/// A server that wants a login may well work in a host that has one.
+fn failure(contact: &Contact, reason: &str) -> Judged {
+    if contact.needs_login { unknown(reason) } else { fail(reason) }
+}
+
 fn tool_call(contact: &Contact, options: &Levels, is_offered: bool) -> Judged {
     match (&contact.call, options.call.as_deref()) {
-        (Some((tool, result)), _) => {
-            judge(result.is_ok(), || format!("{tool}: {}", result.clone().err().unwrap_or_default()))
-        }
+        (Some((_, Ok(_))), _) => PASS,
+        (Some((tool, Err(why))), _) => failure(contact, &format!("{tool}: {why}")),
         (_, None) => unknown(""),
         _ if contact.tools.is_err() => unknown("there was no handshake"),
         (_, Some("")) => unknown("no tool is marked read-only and takes no arguments; name one with --call"),

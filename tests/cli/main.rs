@@ -22,6 +22,7 @@ mod migration;
 mod ownership;
 mod packs;
 mod releases;
+mod remote;
 mod report;
 mod servers;
 mod sessions;

@@ -166,7 +166,7 @@ fn the_bridge_answers_and_ends_however_a_client_shakes_hands() {
         }
         server.unblock();
         let ends = serving.join().unwrap().into_iter().filter(|method| method == END);
-        assert_eq!(ends.count(), usize::from(!sent.is_empty()), "{sent:?}");
+        assert_eq!(ends.count(), usize::from(sent.contains(&END)), "{sent:?}");
     }
 }
 

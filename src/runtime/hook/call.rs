@@ -58,7 +58,9 @@ impl Call {
         let places = &hooks.payload;
         let tool = first(&raw, &places.tool, "").and_then(Value::as_str).map(String::from);
         let input = first(&raw, &places.input, "").unwrap_or(&Value::Null);
-        let parsed = input.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let parsed = input
+            .as_str()
+            .and_then(|text| serde_json::from_str::<Value>(&crate::document::surrogates::mend(text)).ok());
         let input = parsed.as_ref().unwrap_or(input);
         let cwd = machine
             .absolute(Path::new(first(&raw, &places.cwd, "cwd").and_then(Value::as_str).unwrap_or(".")));

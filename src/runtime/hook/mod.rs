@@ -63,7 +63,8 @@ fn read_payload() -> Result<Value> {
     let mut bytes = Vec::new();
     std::io::stdin().lock().take(files::MAX_FILE_BYTES).read_to_end(&mut bytes)?;
     let payload: Value =
-        serde_json::from_str(&files::decode(&bytes, "the payload")?).context("the payload is not JSON")?;
+        serde_json::from_str(&crate::document::surrogates::mend(&files::decode(&bytes, "the payload")?))
+            .context("the payload is not JSON")?;
     anyhow::ensure!(payload.is_object(), "the payload is not a JSON object");
     Ok(payload)
 }

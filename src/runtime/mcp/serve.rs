@@ -84,7 +84,7 @@ impl<T: Tools> ServerHandler for Handler<T> {
 pub fn stdio(tools: impl Tools) -> Result<()> {
     crate::base::process::block_on(async {
         Handler { tools: Arc::new(tools), turn: Default::default() }
-            .serve(rmcp::transport::stdio())
+            .serve((super::mended_lines(tokio::io::stdin()), tokio::io::stdout()))
             .await?
             .waiting()
             .await?;

@@ -1,0 +1,183 @@
+//! Sends HTTP requests to one server, with its headers, and only ever to that server.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
+use reqwest::{Response, StatusCode, Url};
+
+use super::network::{self, Network};
+use crate::base::machine::Machine;
+use crate::model::server::Server;
+use crate::runtime::mcp::message::Message;
+use crate::runtime::mcp::resolved::plain;
+
+const MAX_REDIRECTS: usize = 5;
+/// How much of an error page is worth showing.
+const MAX_SHOWN_BYTES: usize = 300;
+
+pub struct Endpoint {
+    /// It moves to https once the server has redirected there.
+    url: RefCell<Url>,
+    headers: HeaderMap,
+    network: Network,
+}
+
+/// The server wants a login that the bridge does not have.
+#[derive(Debug)]
+pub struct NeedsLogin;
+
+impl fmt::Display for NeedsLogin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the server needs a login")
+    }
+}
+
+impl std::error::Error for NeedsLogin {}
+
+/// An answer with an HTTP status that is no success.
+#[derive(Debug)]
+pub struct Rejection {
+    pub status: StatusCode,
+    body: String,
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the server answered {}", self.status)?;
+        let error = Message::parse(&self.body).and_then(|it| it.get::<String>(&["error", "message"]));
+        let said = error.as_deref().unwrap_or(&self.body).trim();
+        if !said.is_empty() && said.len() <= MAX_SHOWN_BYTES && !said.contains(char::is_control) {
+            write!(f, ": {said}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Rejection {}
+
+impl Rejection {
+    /// The server's own answer to `request`, if the body is one.
+    pub fn answer_to(&self, request: &Message) -> Option<Message> {
+        Message::parse(&self.body).filter(|it| it.answers().is_some() && it.answers() == request.asks())
+    }
+
+    /// The protocol asks for 404 when a session is gone, but many servers answer 400.
+    pub fn means_lost_session(&self, sent: &Message) -> bool {
+        let body = self.body.to_lowercase();
+        let says_so = body.contains("session") || body.contains("not initialized");
+        let is_unexplained = sent.asks().is_some() && self.answer_to(sent).is_none();
+        match self.status {
+            StatusCode::NOT_FOUND => true,
+            StatusCode::BAD_REQUEST => says_so || is_unexplained,
+            _ => false,
+        }
+    }
+}
+
+/// True if `to` is where `from` is, or that host's https.
+fn is_same_server(from: &Url, to: &Url) -> bool {
+    let is_upgrade = from.scheme() == "http" && to.scheme() == "https" && from.host() == to.host();
+    from.origin() == to.origin() || is_upgrade
+}
+
+impl Endpoint {
+    pub fn new(server: &Server, machine: &Machine) -> Result<Endpoint> {
+        let mut headers = HeaderMap::new();
+        for (name, text) in &server.headers {
+            let value = HeaderValue::from_str(plain(text)).ok();
+            let value = value.with_context(|| format!("the header {name} is not one line"))?;
+            headers.insert(HeaderName::try_from(name)?, value);
+        }
+        let url = Url::parse(plain(&server.url)).context("the server's address is not a URL")?;
+        ensure!(["http", "https"].contains(&url.scheme()), "the server's address is not an HTTP address");
+        Ok(Endpoint { url: RefCell::new(url), headers, network: Network::new(machine) })
+    }
+
+    pub fn url(&self) -> Url {
+        self.url.borrow().clone()
+    }
+
+    pub async fn post(&self, url: Url, mut headers: HeaderMap, message: &Message) -> Result<Response> {
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        self.send(reqwest::Method::POST, url, headers, Some(message.text())).await
+    }
+
+    /// Asks for a stream of events.
+    pub async fn listen(&self, mut headers: HeaderMap) -> Result<Response> {
+        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        self.send(reqwest::Method::GET, self.url(), headers, None).await
+    }
+
+    pub async fn delete(&self, headers: HeaderMap) -> Result<Response> {
+        self.send(reqwest::Method::DELETE, self.url(), headers, None).await
+    }
+
+    /// Any status but a success is an error.
+    async fn send(
+        &self,
+        method: reqwest::Method,
+        url: Url,
+        own: HeaderMap,
+        body: Option<&str>,
+    ) -> Result<Response> {
+        let mut headers = self.headers.clone();
+        headers.extend(own);
+        let response = self.follow(&method, url, &headers, body).await?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        if status == StatusCode::UNAUTHORIZED && !self.headers.contains_key(AUTHORIZATION) {
+            bail!(NeedsLogin);
+        }
+        bail!(Rejection { status, body: network::body(response).await.unwrap_or_default() })
+    }
+
+    /// Follows redirects by itself, since the library would turn a POST into a GET and drop the token.
+    async fn follow(
+        &self,
+        method: &reqwest::Method,
+        mut url: Url,
+        headers: &HeaderMap,
+        body: Option<&str>,
+    ) -> Result<Response> {
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request =
+                self.network.client(&url)?.request(method.clone(), url.clone()).headers(headers.clone());
+            if let Some(body) = body {
+                request = request.body(body.to_owned());
+            }
+            let response =
+                self.network.execute(request.build().map_err(reqwest::Error::without_url)?).await?;
+            let location = response.headers().get(LOCATION).and_then(|it| url.join(it.to_str().ok()?).ok());
+            let Some(next) = location.filter(|_| response.status().is_redirection()) else {
+                return Ok(response);
+            };
+            ensure!(
+                is_same_server(&url, &next),
+                "the server redirects to another site, {}, where its headers are not sent; \
+                 if that is right, put the new address in `url`",
+                next.origin().ascii_serialization()
+            );
+            if url == self.url() && url.scheme() != next.scheme() {
+                self.url.replace(next.clone());
+            }
+            url = next;
+        }
+        bail!("the server redirects more than {MAX_REDIRECTS} times")
+    }
+
+    /// The address that the server names for messages, which must be its own.
+    pub fn join(base: &Url, address: &str) -> Result<Url> {
+        let mut url = base.join(address.trim())?;
+        // A server behind a proxy that ends TLS takes its own address for http.
+        if base.scheme() == "https" && url.scheme() == "http" {
+            let _ = url.set_scheme("https");
+        }
+        ensure!(is_same_server(base, &url), "the server asks for its messages at another site");
+        Ok(url)
+    }
+}
