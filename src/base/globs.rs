@@ -1,6 +1,12 @@
 //! Globs as people write them in a manifest.
 
 use glob::Pattern;
+use globset::{Glob, GlobBuilder};
+
+/// `*` and `?` stay inside one name, `**` crosses folders, and `{a,b}` is either. It is the same on every system.
+pub fn parse(source: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(source).literal_separator(true).backslash_escape(true).build()
+}
 
 pub fn pattern_fault(source: &str) -> Option<&'static str> {
     alternatives(source).iter().find_map(|source| Pattern::new(source).err()).map(|error| error.msg)

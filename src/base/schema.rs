@@ -219,20 +219,30 @@ pub struct Lazy<T> {
     parsed: std::sync::OnceLock<Box<T>>,
 }
 
-impl<T: DeserializeOwned + Default> std::ops::Deref for Lazy<T> {
+impl<T: DeserializeOwned> std::ops::Deref for Lazy<T> {
     type Target = T;
 
-    /// The schema has accepted it by now; what the schema refused reads as empty.
     fn deref(&self) -> &T {
-        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).unwrap_or_default())
+        // The tests validate every built-in, and a user's blocks have passed `parse_now`.
+        self.parsed.get_or_init(|| serde_json::from_str(self.json.get()).expect("a block that was validated"))
     }
 }
 
 impl<T: DeserializeOwned> Lazy<T> {
-    /// A fault that the schema let through and the type does not.
-    pub fn fault(&self) -> Option<Fault> {
-        let error = serde_json::from_str::<T>(self.json.get()).err()?.to_string();
-        Some(Fault::new::<&str>(&[], error.split(" at line ").next().unwrap_or(&error)).at_key())
+    /// Parses the block under `key` now. One that does not parse is taken out, and is a fault.
+    pub fn parse_now(block: &mut Option<Lazy<T>>, key: &str) -> Option<Fault> {
+        let lazy = block.as_mut()?;
+        match serde_json::from_str(lazy.json.get()) {
+            Ok(parsed) => {
+                lazy.parsed = std::sync::OnceLock::<Box<T>>::from(Box::new(parsed));
+                None
+            }
+            Err(error) => {
+                *block = None;
+                let error = error.to_string();
+                Some(Fault::new(&[key], error.split(" at line ").next().unwrap_or(&error)).at_key())
+            }
+        }
     }
 }
 

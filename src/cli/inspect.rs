@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::output::{Output, count, joined};
 use crate::base::words::word;
+use crate::model::finding::Severity;
 use crate::place::Workspace;
 use crate::workspace::Request;
-use crate::workspace::doctor::Severity;
 use crate::workspace::loaded::Loaded;
 
 pub fn doctor(workspace: &Workspace, request: &Request, out: &mut Output) -> Result<()> {
@@ -19,7 +19,7 @@ pub fn doctor(workspace: &Workspace, request: &Request, out: &mut Output) -> Res
         out.line(format_args!(
             "{}[{}]: {}{hosts}\n  fix: {}",
             word(&finding.severity),
-            finding.kind,
+            word(&finding.kind),
             finding.message,
             finding.fix
         ));

@@ -15,7 +15,6 @@ mod sessions;
 mod sync;
 mod verify;
 
-use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -83,15 +82,12 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         // These go in and out of parallel work, and a thread outside the pool would sleep each time.
         let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     }
-    // The process ends next, which frees it faster.
-    let workspace = &*Box::leak(Box::new(workspace));
+    let workspace = &workspace;
     match command {
         Command::Init(hosts) => sync::init(workspace, &hosts.ids, out),
         Command::Import(hosts) => sync::imported(workspace, &workspace.import(&hosts.ids)?, out),
         Command::Plan { options, check } => sync::planned(&workspace.plan(&options.request())?, check, out),
-        Command::Apply(options) => {
-            sync::written(&ManuallyDrop::new(workspace.apply(&options.request())?), out)
-        }
+        Command::Apply(options) => sync::written(&workspace.apply(&options.request())?, out),
         Command::Remove(options) => sync::written(&workspace.remove(&options.request())?, out),
         Command::Undo { list: false } => sync::undo(workspace, out),
         Command::Undo { list: true } => sync::history(workspace, out),

@@ -1,6 +1,5 @@
 //! Arguments for `report`, and where its result is printed.
 
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -56,9 +55,7 @@ pub fn run(workspace: &Workspace, args: Args, out: &mut Output) -> Result<()> {
     let read = |file: PathBuf| Findings::read(&machine.absolute(&file), &file.display().to_string());
     let written = args.findings.map(read).transpose()?;
 
-    let history = query.map(|query| progress::read(workspace, &query)).transpose()?;
-    // The process ends after this, and need not wait for every event to be freed.
-    let history = ManuallyDrop::new(history.unwrap_or_default());
+    let history = query.map(|query| progress::read(workspace, &query)).transpose()?.unwrap_or_default();
     let report = Report::new(workspace, &subject, &history, written)?;
     if args.bundle {
         out.raw(&format!("{:#}\n", report.bundle()));

@@ -50,6 +50,9 @@ pub struct Args {
     /// With --live, apply for all hosts, so that each also meets the others' files
     #[arg(long, requires = "live")]
     among_all: bool,
+    /// With --live, also make each claim of the descriptor wrong in turn, and require that its check notices
+    #[arg(long, requires = "live")]
+    controls: bool,
     /// With --live, keep the throwaway folders
     #[arg(long, requires = "live")]
     keep: bool,
@@ -64,6 +67,7 @@ pub fn run(workspace: &Workspace, args: Args, out: &mut Output) -> Result<()> {
         let options = LiveOptions {
             timeout: args.timeout.unwrap_or(Duration::from_secs(120)),
             among_all: args.among_all,
+            controls: args.controls,
             keep: args.keep,
         };
         let named = workspace.named(&args.hosts.ids)?;

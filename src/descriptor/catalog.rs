@@ -57,7 +57,13 @@ impl Catalog {
         Some(self.hosts.get(id)?.get_or_init(|| {
             let json = Catalog::built_in_json(id).expect("only built-ins load lazily");
             let descriptor = serde_json::from_str(json).expect("the tests validate every built-in");
-            Box::new(Host { descriptor, origin: Origin::BuiltIn, file: None, json: json.into() })
+            Box::new(Host {
+                descriptor,
+                origin: Origin::BuiltIn,
+                file: None,
+                json: json.into(),
+                templates: BTreeMap::new(),
+            })
         }))
     }
 

@@ -1,5 +1,6 @@
 //! A loaded descriptor, and its paths on a given machine.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub enum Origin {
     User,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Host {
     pub descriptor: Descriptor,
     pub origin: Origin,
@@ -27,6 +28,8 @@ pub struct Host {
     pub file: Option<PathBuf>,
     /// The merged descriptor as JSON.
     pub json: std::borrow::Cow<'static, str>,
+    /// The templates that it names and that lie beside the user's file, by name.
+    pub templates: BTreeMap<String, String>,
 }
 
 /// A place with its paths worked out, as keys.
@@ -150,12 +153,8 @@ impl Host {
 
     /// A template beside the user's descriptor, or else a built-in one.
     pub fn template(&self, name: &str) -> anyhow::Result<String> {
-        let beside = self.file.as_ref().map(|file| file.with_file_name(name)).filter(|path| path.exists());
-        match (beside, template::built_in(name)) {
-            (Some(path), _) => crate::base::files::read_text(&path, name),
-            (_, Some(source)) => Ok(source.to_owned()),
-            _ => anyhow::bail!("unknown template name `{name}`"),
-        }
+        let source = self.templates.get(name).map(String::as_str).or(template::built_in(name));
+        source.map(String::from).ok_or_else(|| anyhow::anyhow!("unknown template name `{name}`"))
     }
 
     pub fn trust(&self) -> &[Trust] {
@@ -236,5 +235,5 @@ impl Host {
 }
 
 pub fn context(names: Vec<(&'static str, Value)>) -> Value {
-    Value::from(std::collections::BTreeMap::from_iter(names))
+    Value::from(BTreeMap::from_iter(names))
 }

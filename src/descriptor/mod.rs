@@ -34,6 +34,7 @@ pub(crate) use writable::{Holds, MANUAL_FOLDER};
 
 pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 
+use crate::base::diagnostics::Fault;
 use crate::base::schema::Lazy;
 use crate::document::Format;
 
@@ -89,6 +90,23 @@ pub struct Descriptor {
     pub support: BTreeMap<Surface, Support>,
     /// Approvals that the host needs before it loads a project's files.
     pub trust: Option<Lazy<Vec<Trust>>>,
+}
+
+impl Descriptor {
+    /// Parses every block now, and takes out those that have a fault.
+    pub(crate) fn parse_blocks(&mut self) -> Vec<Fault> {
+        // Every field is named, so that the compiler asks about a new one.
+        macro_rules! parse {
+            (lazy: $($block:ident)*; plain: $($key:ident)*) => {{
+                let Descriptor { $($block,)* $($key: _,)* } = self;
+                [$(Lazy::parse_now($block, stringify!($block))),*].into_iter().flatten().collect()
+            }};
+        }
+        parse!(
+            lazy: tools servers skills instructions agents commands hooks settings plugins run live sessions trust;
+            plain: id name extends confidence sources home desktop detect report support
+        )
+    }
 }
 
 /// The id of a host, or for each of some blocks the id of the host to take it from.

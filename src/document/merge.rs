@@ -1,4 +1,4 @@
-//! The one merge rule, for overrides, `extends`, profiles and `extra`. The build script shares it.
+//! The one merge rule, for overrides, `extends`, profiles and `extra`.
 
 use serde_json::{Map, Value};
 
@@ -26,10 +26,32 @@ pub fn parents(extends: &Value) -> Vec<(&str, Option<&str>)> {
     extends.as_str().map(|id| (id, None)).into_iter().chain(blocks).collect()
 }
 
-/// Puts a parent, or one `block` of it, in place of what `base` has.
-pub fn inherit(base: &mut Value, mut parent: Value, block: Option<&str>) {
-    match block {
-        Some(block) => base[block] = parent[block].take(),
-        None => *base = parent,
+/// A parent, or a block of one, that `extends` names and that does not exist.
+#[derive(Debug)]
+pub enum Missing<'a> {
+    Host { id: &'a str, block: Option<&'a str> },
+    Block { id: &'a str, block: &'a str },
+}
+
+/// A descriptor, merged over what it extends and else over the one that it overrides.
+pub fn resolve(
+    own: &Value,
+    overridden: Option<Value>,
+    find: impl Fn(&str) -> Option<Value>,
+) -> (Value, Vec<Missing<'_>>) {
+    // Its own keys come first, and an inherited block after them.
+    let mut merged = overridden.unwrap_or_else(|| own.clone());
+    let mut missing = Vec::new();
+    for (id, block) in parents(&own["extends"]).into_iter().filter(|(id, _)| own["id"] != *id) {
+        match (find(id), block) {
+            (None, _) => missing.push(Missing::Host { id, block }),
+            (Some(parent), None) => merged = parent,
+            (Some(parent), Some(block)) => match parent.get(block) {
+                Some(inherited) => merged[block] = inherited.clone(),
+                None => missing.push(Missing::Block { id, block }),
+            },
+        }
     }
+    merge(&mut merged, own);
+    (merged, missing)
 }

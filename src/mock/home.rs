@@ -8,7 +8,6 @@ use minijinja::context;
 use serde_json::{Value, json};
 
 use super::model::MockModel;
-use super::{MODEL, ROLE, SECRET};
 use crate::base::machine::Machine;
 use crate::base::process::{self, Finished};
 use crate::base::template;
@@ -17,6 +16,7 @@ use crate::document::{Document, Format, value};
 use crate::model::Scope;
 use crate::place::Workspace;
 use crate::run;
+use crate::surfaces::probe::{MODEL, ROLE, SECRET};
 
 pub struct MockHome<'a> {
     pub host: &'a Host,

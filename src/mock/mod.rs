@@ -7,16 +7,9 @@ mod script;
 mod wire;
 
 pub use home::MockHome;
-pub use model::{Exchange, PROBE_PATH, ScriptedCall, Seen};
+pub use model::{Exchange, ScriptedCall};
 pub use script::{Act, Turn};
 pub use wire::Tokens;
-
-/// The model that a host is told to ask for.
-pub const MODEL: &str = "probe-model";
-/// A variable that is set in every throwaway home.
-pub const SECRET: &str = "PROBE_SECRET";
-/// The subagent that a descriptor's `live.files` may approve.
-pub const ROLE: &str = "probe-role";
 
 /// Text that nothing but its source can know.
 pub fn nonce(prefix: &str) -> String {

@@ -4,14 +4,12 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::probe;
 use super::script::{self, Act, Turn};
 use super::wire::{self, OfferedTool, Protocol, Reply, Tokens};
-
-/// Paths that start so reach the probe server.
-pub const PROBE_PATH: &str = "/mcp/";
+use crate::surfaces::probe::{PROBE_PATH, Visit};
 
 /// A call that the model makes as soon as a request offers a tool whose name holds all these parts.
 #[derive(Clone, Debug)]
@@ -26,16 +24,6 @@ pub struct Exchange {
     pub path: String,
     pub body: Value,
     pub tokens: Tokens,
-}
-
-/// One message to the probe server.
-#[derive(Clone, Debug)]
-pub struct Visit {
-    /// With its query, decoded.
-    pub url: String,
-    /// With lowercase names.
-    pub headers: Map<String, Value>,
-    pub method: Value,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -6,11 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-/// Only variables with this prefix are written down.
-pub const PREFIX: &str = "PROBE_";
-/// The variable whose value the tool returns.
-pub const ANSWER: &str = "PROBE_ANSWER";
-pub const TOOL: &str = "echo";
+use crate::surfaces::probe::{ANSWER, PREFIX, TOOL};
 
 fn append(log: &Path, record: &Value) -> Result<()> {
     Ok(std::fs::File::options()
@@ -18,15 +14,6 @@ fn append(log: &Path, record: &Value) -> Result<()> {
         .append(true)
         .open(log)?
         .write_all(format!("{record}\n").as_bytes())?)
-}
-
-/// The records of a log.
-pub fn records(log: &Path) -> Vec<Value> {
-    std::fs::read_to_string(log)
-        .unwrap_or_default()
-        .lines()
-        .filter_map(|line| serde_json::from_str(line).ok())
-        .collect()
 }
 
 /// The reply to one message, if it asks for one.

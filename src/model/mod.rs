@@ -2,6 +2,7 @@
 
 pub mod artifact;
 pub mod card;
+pub mod finding;
 pub mod manifest;
 pub mod remark;
 pub mod server;
@@ -10,6 +11,7 @@ pub mod skill;
 mod subject;
 mod surface;
 mod tools;
+pub mod verdict;
 
 pub use subject::{Noun, Subject};
 pub use surface::{Level, Scope, Surface};

@@ -30,6 +30,9 @@ pub struct Remark {
     /// The level of support that is left, if this tells of less than native.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Level>,
+    /// For an error: the file that could not be read or written.
+    #[serde(skip)]
+    pub file: Option<String>,
 }
 
 impl fmt::Display for Remark {
@@ -70,7 +73,7 @@ impl Remarks {
         let known =
             self.0.iter().rposition(|it| it.kind == kind && it.subject == subject && it.reason == reason);
         let index = known.unwrap_or_else(|| {
-            self.0.push(Remark { kind, subject, hosts: BTreeSet::new(), reason, level: None });
+            self.0.push(Remark { kind, subject, hosts: BTreeSet::new(), reason, level: None, file: None });
             self.0.len() - 1
         });
         self.0[index].hosts.extend(host.map(String::from));
@@ -97,6 +100,10 @@ impl Remarks {
 
     pub fn error(&mut self, error: &anyhow::Error) {
         self.add(Weight::Error, None, "", format!("{error:#}"));
+    }
+
+    pub fn error_in(&mut self, file: String, host: Option<&str>, error: &anyhow::Error) {
+        self.entry(Weight::Error, host, "", format!("{error:#}")).file = Some(file);
     }
 
     pub fn extend(&mut self, more: Remarks) {

@@ -35,6 +35,12 @@ impl Noun {
         [Server, ServerSwitch, Skill, Archive, Rule, Role, Command, Hook, Setting]
     };
 
+    /// What one thing of a surface is called.
+    pub fn of(surface: Surface) -> Noun {
+        let own = Noun::NAMED.into_iter().find(|noun| noun.surface() == Some(surface));
+        own.unwrap_or(Noun::All(surface))
+    }
+
     pub fn named(self, name: impl Into<String>) -> Subject {
         Subject { noun: self, name: name.into() }
     }

@@ -22,7 +22,7 @@ pub use steps::{Step, install_steps};
 use crate::base::diagnostics::{Usage, suggest};
 use crate::base::words::word;
 use crate::descriptor::plugins::Lifecycle;
-use crate::descriptor::{Descriptor, Host, PathSpec};
+use crate::descriptor::{Host, PathSpec};
 use crate::place::Workspace;
 
 /// Which hosts to look at, and for what.
@@ -165,14 +165,10 @@ impl Query {
             false => self.hosts.iter().map(|id| catalog.find(id)).collect::<Result<_>>()?,
         };
         let home = self.host_home.as_ref().map(|it| PathSpec::Everywhere(workspace.machine.key(it)));
-        let moved = |host: &Host| Host {
-            descriptor: Descriptor {
-                home: home.clone().or(host.descriptor.home.clone()),
-                ..host.descriptor.clone()
-            },
-            origin: host.origin,
-            file: host.file.clone(),
-            json: host.json.clone(),
+        let moved = |host: &Host| {
+            let mut moved = host.clone();
+            moved.descriptor.home = home.clone().or(moved.descriptor.home);
+            moved
         };
         Ok(hosts.into_iter().map(moved).collect())
     }

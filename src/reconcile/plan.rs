@@ -17,7 +17,7 @@ use super::planner::Planner;
 use super::rules::Action;
 use crate::model::Subject;
 use crate::model::artifact::Artifact;
-use crate::model::remark::{Remarks, Weight};
+use crate::model::remark::Remarks;
 
 /// Whose claims a command may change, and how.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +96,7 @@ impl Plan {
                 Err(error) => {
                     let hosts = wishes.iter().flat_map(|wish| &wish.hosts).map(|host| Some(host.as_str()));
                     for host in hosts.chain([None]) {
-                        plan.remarks.add(Weight::Error, host, "", format!("{error:#}"));
+                        plan.remarks.error_in(ledger.disk.workspace.machine.show(&key), host, &error);
                     }
                 }
             }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::activity::Activity;
 use super::assets::{self, Asset};
 use super::{Subject, counted, folder_name};
+use crate::model::finding::{Finding, FindingKind};
 use crate::place::Workspace;
 use crate::sessions::{Coverage, Fact, History, Session};
 use crate::surfaces::item::Item;
@@ -20,7 +21,7 @@ pub struct Evidence<'a> {
     /// The hosts that have sessions in the window.
     pub active: BTreeSet<&'a str>,
     pub items: Vec<Item>,
-    pub problems: Vec<crate::workspace::doctor::Finding>,
+    pub problems: Vec<Finding>,
     pub activity: Activity<'a>,
     pub assets: Vec<Asset>,
     pub gaps: Vec<String>,
@@ -75,15 +76,14 @@ impl<'a> Evidence<'a> {
         });
         // `doctor` looks neither at the home nor at a host that the manifest leaves out.
         for item in items.iter().filter(|item| item.holds_credential) {
-            let place = format!("{} in {} holds a literal credential", item.name, item.file);
-            if !problems.iter().any(|problem| problem.message.ends_with(&place)) {
-                problems.push(crate::workspace::doctor::Finding {
-                    severity: crate::workspace::doctor::Severity::Error,
-                    kind: "literal-credential",
-                    message: place,
-                    hosts: BTreeSet::from([item.host.clone()]),
-                    fix: "replace it with a reference to a variable".to_owned(),
-                });
+            let found = item.credential_finding("replace it with a reference to a variable");
+            let is_same = |it: &Finding| {
+                it.kind == FindingKind::LiteralCredential
+                    && it.subject == found.subject
+                    && it.file == found.file
+            };
+            if !problems.iter().any(is_same) {
+                problems.push(Finding { hosts: BTreeSet::from([item.host.clone()]), ..found });
             }
         }
 

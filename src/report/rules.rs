@@ -10,6 +10,7 @@ use super::evidence::Evidence;
 use super::findings::DimensionId::{self, *};
 use super::findings::Level::{self, *};
 use super::findings::{Finding, Findings, Summary};
+use crate::model::finding::{self, FindingKind};
 
 /// The most names that one finding spells out.
 const LISTED: usize = 8;
@@ -84,7 +85,11 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
         ("drift", Medium, "Host files have drifted from the manifest", ""),
         ("setup-faults", Medium, "Parts of the setup cannot work as they stand", ""),
     ];
-    let group_of = |kind: &str| groups.iter().map(|it| it.0).find(|id| *id == kind).unwrap_or("setup-faults");
+    let group_of = |kind: FindingKind| match kind {
+        FindingKind::LiteralCredential => "literal-credential",
+        FindingKind::Drift => "drift",
+        _ => "setup-faults",
+    };
     let mut findings = Vec::new();
     for (id, severity, title, more) in groups {
         let found: Vec<_> = evidence.problems.iter().filter(|it| group_of(it.kind) == id).collect();
@@ -92,8 +97,9 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
             continue;
         }
         // A parser's complaint can quote the file.
-        let message = |it: &&crate::workspace::doctor::Finding| match it.kind {
-            "unreadable" => format!("{} cannot be read", it.message.split(':').next().unwrap_or_default()),
+        let message = |it: &&finding::Finding| match (it.kind, &it.file) {
+            (FindingKind::Unreadable, Some(file)) => format!("{file} cannot be read"),
+            (FindingKind::Unreadable, None) => format!("{} cannot be read", it.subject),
             _ => it.message.clone(),
         };
         let reason =

@@ -17,6 +17,7 @@ use crate::base::process::{self, Finished};
 use crate::base::template;
 use crate::descriptor::{Host, Run};
 use crate::model::Access;
+use crate::model::server::name_length;
 use crate::place::Workspace;
 use crate::workspace::Request;
 
@@ -89,7 +90,9 @@ pub fn wants_login(run: &Run, finished: &Finished) -> bool {
 impl Workspace {
     /// The machine to start `host` on. With `--home`, no variable may lead it back to the real one.
     pub(crate) fn machine_for(&self, host: &Host) -> Machine {
-        Machine::clone(&self.machine).without(|name| host.json.contains(&format!("env.{name} ")))
+        let named: Vec<&str> =
+            host.json.split("env.").skip(1).map(|rest| &rest[..name_length(rest)]).collect();
+        Machine::clone(&self.machine).without(|name| named.contains(&name))
     }
 
     pub fn run(&self, host: &str, prompt: &str, options: &RunOptions) -> Result<Answer> {

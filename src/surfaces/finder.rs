@@ -25,13 +25,17 @@ impl<'a> Finder<'a> {
 
     /// A file that is missing is `null`. So is one that does not parse, which is reported.
     pub fn document(&self, key: &str, format: Format) -> Rc<Value> {
+        let name = self.disk.workspace.machine.show(key);
         let read = || {
-            let name = self.disk.workspace.machine.show(key);
             let bytes = self.disk.read(key)?.unwrap_or_default();
             anyhow::Ok(Document::parse(format, &bytes).map_err(|error| error.in_file(&name))?.value())
         };
-        let read =
-            || read().map_err(|error| self.remarks.borrow_mut().error(&error)).unwrap_or_default().into();
+        let read = || {
+            read()
+                .map_err(|error| self.remarks.borrow_mut().error_in(name.clone(), None, &error))
+                .unwrap_or_default()
+                .into()
+        };
         self.documents.borrow_mut().entry(key.to_owned()).or_insert_with(read).clone()
     }
 

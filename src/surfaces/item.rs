@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::Surface;
 use crate::model::server::Server;
+use crate::model::{Noun, Subject, Surface};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,4 +58,10 @@ pub struct Item {
     /// Lowest for the host whose own place this is: whether it only reads it, its rank, whether it is fragile.
     #[serde(skip)]
     pub(crate) distance: (bool, usize, bool),
+}
+
+impl Item {
+    pub fn subject(&self) -> Subject {
+        Noun::of(self.surface).named(&self.name)
+    }
 }

@@ -4,6 +4,8 @@
 mod agents;
 pub mod cards;
 mod commands;
+pub mod descriptor_check;
+pub mod doctor;
 pub mod finder;
 pub mod hooks;
 pub mod importer;
@@ -13,6 +15,7 @@ pub mod layer;
 pub mod loader;
 pub mod own_program;
 pub mod plugins;
+pub mod probe;
 mod rendered;
 pub mod servers;
 pub mod settings;
@@ -27,13 +30,16 @@ use crate::model::Surface;
 use crate::model::manifest::Manifest;
 use crate::model::setup::Setup;
 use crate::place::Site;
+use descriptor_check::DescriptorCheck;
+use doctor::Doctor;
 use importer::Importer;
 use item::Item;
 use layer::Layer;
 use loader::Loader;
+use probe::{Claims, Control, Probe};
 
 /// All that we know of one surface. No method has a default, so the compiler names each that is missing.
-pub trait Handler: Sync {
+pub trait Handler: Checks + LiveChecks + Sync {
     /// Checks its keys of the manifest, and reads the sources that they name into the setup.
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>);
 
@@ -48,6 +54,27 @@ pub trait Handler: Sync {
 
     /// Adds what the hosts already have to the manifest.
     fn import(&self, importer: &mut Importer<'_>) -> Result<()>;
+}
+
+/// The part of a [`Handler`] that is in its folder's `check.rs`.
+pub trait Checks {
+    /// For `validate`: the faults in its block of a descriptor that the schema cannot see.
+    fn check_descriptor(&self, check: &mut DescriptorCheck<'_>);
+
+    /// For `doctor`: what is wrong with its things in the manifest and in the hosts' files.
+    fn diagnose(&self, doctor: &mut Doctor<'_>);
+}
+
+/// The part of a [`Handler`] that is in its folder's `live.rs`, for `verify --live`.
+pub trait LiveChecks {
+    /// Adds what the real host should load to the probe setup.
+    fn prepare(&self, probe: &mut Probe<'_>);
+
+    /// Says whether the host loaded it.
+    fn judge(&self, claims: &mut Claims<'_>);
+
+    /// Ways to make the descriptor wrong, each of which some of those checks must notice.
+    fn controls(&self, host: &Host) -> Vec<Control>;
 }
 
 /// `None` for what a host does, rather than takes.

@@ -1,19 +1,16 @@
 //! Runs a real host in a throwaway home, against the mock model, and sees what it does with our files.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::scenario::{self, Observed, Scenario};
-use super::{Judged, Report, fail, plugin, skip, unknown};
-use crate::descriptor::Host;
-use crate::mock::{MockHome, ROLE};
-use crate::model::Noun;
+use super::trial::{self, RUNS};
+use super::{Outcome, Report, controls, plugin, skip, unknown};
+use crate::descriptor::{Host, Run};
+use crate::mock::MockHome;
 use crate::model::Scope;
-use crate::place::Workspace;
+use crate::place::{Workspace, detect};
 use crate::run;
-use crate::workspace::Request;
 
 #[derive(Clone, Debug)]
 pub struct LiveOptions {
@@ -21,6 +18,8 @@ pub struct LiveOptions {
     pub timeout: Duration,
     /// Apply with `hosts: all`, so that the host also meets the other hosts' files.
     pub among_all: bool,
+    /// Also make each claim of the descriptor wrong, and require that a check notices.
+    pub controls: bool,
     /// Keep the throwaway folders.
     pub keep: bool,
 }
@@ -45,9 +44,9 @@ pub fn live(
     let run = match ready {
         Ok(ready) => ready,
         Err(judged) => {
-            Scope::ALL.iter().for_each(|scope| {
-                report.add(&format!("{}/{}", scope.name(), scenario::RUNS), judged.clone())
-            });
+            for scope in Scope::ALL {
+                report.add(&format!("{}/{RUNS}", scope.name()), judged.clone());
+            }
             return Ok(report);
         }
     };
@@ -59,74 +58,41 @@ pub fn live(
         }
         anyhow::Ok(home)
     };
-    let trial = |scope: Scope| checks(&home(scope)?, options);
     let has_layout = host.descriptor.plugins.as_ref().is_some_and(|it| it.package.is_some());
-    let (project, user, plugin) = std::thread::scope(|threads| {
-        let user = threads.spawn(|| trial(Scope::User));
-        let plugin = threads.spawn(|| {
-            if has_layout { plugin::checks(&home(Scope::User)?, options.timeout) } else { Ok(Vec::new()) }
-        });
-        (
-            trial(Scope::Project),
-            user.join().expect("a trial does not panic"),
-            plugin.join().expect("a trial does not panic"),
-        )
+    let at_scope = |scope: Scope| {
+        let mut checks = trial::checks(&home(scope)?, options)?;
+        if scope == Scope::User && has_layout {
+            checks.extend(plugin::checks(&home(scope)?, options.timeout)?);
+        }
+        let passed: Vec<&str> = checks
+            .iter()
+            .filter(|(_, (outcome, _))| *outcome == Outcome::Pass)
+            .map(|(name, _)| *name)
+            .collect();
+        let mut verdicts: Vec<_> =
+            checks.into_iter().map(|(name, verdict)| (name.to_owned(), verdict)).collect();
+        if options.controls {
+            verdicts.extend(controls::run(workspace, host, scope, &passed, options)?);
+        }
+        anyhow::Ok(verdicts)
+    };
+    let (project, user) = std::thread::scope(|threads| {
+        let user = threads.spawn(|| at_scope(Scope::User));
+        (at_scope(Scope::Project), user.join().expect("a trial does not panic"))
     });
-    for (scope, checks) in [(Scope::Project, project?), (Scope::User, user?), (Scope::User, plugin?)] {
-        checks.into_iter().for_each(|(name, judged)| report.add(&format!("{}/{name}", scope.name()), judged));
+    for (scope, verdicts) in [(Scope::Project, project?), (Scope::User, user?)] {
+        for (name, verdict) in verdicts {
+            report.add(&format!("{}/{name}", scope.name()), verdict);
+        }
     }
-    report.version = crate::place::detect::detect(host, workspace).version.or_else(|| {
-        let said = MockHome::new(workspace, host, Scope::User, false)
-            .ok()?
-            .start(&[run.command[0].clone(), "--version".to_owned()], options.timeout)
-            .ok()
-            .filter(|it| it.code == Some(0))?
-            .stdout;
-        Some(regex_lite::Regex::new(r"\d+\.\d+[\w.+-]*").ok()?.find(&said)?.as_str().to_owned())
-    });
+    report.version =
+        detect::detect(host, workspace).version.or_else(|| ask_version(workspace, host, run, options));
     Ok(report)
 }
 
-/// One host at one scope.
-fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Vec<(&'static str, Judged)>> {
-    let scenario = Scenario::new(home);
-    scenario.write(options.among_all, &home.model_settings()?)?;
-    // A surface that the host has only in the user's files is tried there for a project too.
-    let plan = home.workspace.apply(&Request { fallback_user: true, ..Request::default() })?;
-    if let Some(remark) =
-        plan.remarks.0.iter().find(|remark| remark.kind > crate::model::remark::Weight::Skip)
-    {
-        return Ok(vec![(scenario::RUNS, fail(format!("the probe setup cannot be applied: {remark}")))]);
-    }
-    let role = plan
-        .steps
-        .iter()
-        .find(|step| step.subject == Noun::Role.named(ROLE) && step.hosts.contains(home.host.id()));
-    let role_text = role.and_then(|step| {
-        std::fs::read_to_string(home.workspace.machine.absolute(Path::new(&step.file))).ok()
-    });
-    home.point_at_the_mock(&role_text.unwrap_or_default())?;
-    home.mock.script(scenario.steps()?);
-    let finished = home.prompt(scenario::LOCAL, &[], "Use your tools, then say done.", options.timeout)?;
-    if run::wants_login(home.run, &finished) {
-        return Ok(vec![(scenario::RUNS, skip("the host needs a login"))]);
-    }
-    let seen = home.mock.seen();
-    let totals = scenario.recorded_tokens();
-    let started = scenario.logs();
-    home.mock.script(Vec::new());
-    let command = scenario
-        .command_line(&plan)?
-        .split_last()
-        .map(|(prompt, args)| home.prompt(scenario::LOCAL, args, prompt, options.timeout))
-        .transpose()?;
-    let read_back = (!home.live.read_back.is_empty())
-        .then(|| home.start(&home.live.read_back, options.timeout))
-        .transpose()?;
-    if options.keep {
-        home.save_requests()?;
-    }
-    let command =
-        command.map(|finished| (finished, home.mock.seen().exchanges.split_off(seen.exchanges.len())));
-    Ok(scenario.judge(&Observed { plan, finished, seen, logs: started, totals, command, read_back }))
+fn ask_version(workspace: &Workspace, host: &Host, run: &Run, options: &LiveOptions) -> Option<String> {
+    let home = MockHome::new(workspace, host, Scope::User, false).ok()?;
+    let finished = home.start(&[run.command[0].clone(), "--version".to_owned()], options.timeout).ok()?;
+    let version = regex_lite::Regex::new(r"\d+\.\d+[\w.+-]*").ok()?.find(&finished.stdout)?;
+    (finished.code == Some(0)).then(|| version.as_str().to_owned())
 }

@@ -2,29 +2,22 @@
 
 mod agent;
 mod client;
+mod controls;
 mod levels;
 mod live;
 mod plugin;
 mod record;
-mod scenario;
+mod trial;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use levels::{Levels, levels};
 pub use live::{LiveOptions, live};
 pub use record::{record, records, tier};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Pass,
-    Fail,
-    /// It does not apply, for a reason that is given.
-    Skip,
-    /// It was not observed.
-    Unknown,
-}
+pub use crate::model::verdict::Outcome;
+use crate::model::verdict::{Judged, PASS, fail, judge, skip, unknown};
 
 /// The checks of one host, or of one server on one host.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,27 +30,6 @@ pub struct Report {
     pub checks: IndexMap<String, Outcome>,
     /// Why a check did not pass, by its name.
     pub reasons: IndexMap<String, String>,
-}
-
-/// An outcome with its reason.
-type Judged = (Outcome, String);
-
-const PASS: Judged = (Outcome::Pass, String::new());
-
-fn fail(reason: impl ToString) -> Judged {
-    (Outcome::Fail, reason.to_string())
-}
-
-fn skip(reason: impl ToString) -> Judged {
-    (Outcome::Skip, reason.to_string())
-}
-
-fn unknown(reason: impl ToString) -> Judged {
-    (Outcome::Unknown, reason.to_string())
-}
-
-fn judge(passed: bool, otherwise: impl FnOnce() -> String) -> Judged {
-    if passed { PASS } else { fail(otherwise()) }
 }
 
 impl Report {

@@ -53,13 +53,11 @@ impl ManifestFile {
         self.value["profiles"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect()
     }
 
-    /// The guard's policy alone, for a check that must be quick.
+    /// The guard's policy alone. No source is read.
     pub fn guard(&self) -> Result<Guard> {
-        if well_typed(&self.value).is_none() {
-            let (_, faults) = schema::read::<Manifest>(self.value.clone());
-            self.source.refuse(faults)?;
-        }
-        Ok(serde::Deserialize::deserialize(self.value.get("guard").unwrap_or(&Value::Object(Map::new())))?)
+        let (manifest, faults) = schema::read::<Manifest>(self.value.clone());
+        self.source.refuse(faults)?;
+        Ok(manifest.guard.unwrap_or_default())
     }
 
     /// Reads every source, and reports all faults at once.
@@ -73,11 +71,7 @@ impl ManifestFile {
             Some((_, changes)) => value::merge(&mut merged, changes),
             None => {}
         }
-        // Compiling the schema takes longer than a whole `apply`, so it only explains failures.
-        let (manifest, mut faults) = match well_typed(&merged) {
-            Some(manifest) => (manifest, Vec::new()),
-            None => schema::read::<Manifest>(merged),
-        };
+        let (manifest, mut faults) = schema::read::<Manifest>(merged);
         let mut loader =
             Loader { catalog, sources, faults: Vec::new(), problems: Vec::new(), setup: Setup::default() };
         if let Some(HostList::Named(hosts)) = &manifest.hosts {
@@ -107,17 +101,6 @@ impl ManifestFile {
         }
         if problems.is_empty() { Ok(loader.setup) } else { Err(Problems(problems).into()) }
     }
-}
-
-/// The manifest, if its types are right. Serde would also take a list for a map, which is not.
-fn well_typed(merged: &Value) -> Option<Manifest> {
-    let servers = merged["servers"].as_object().into_iter().flat_map(Map::values);
-    let maps = servers.flat_map(|server| [server, &server["tools"]]).chain([merged, &merged["guard"]]);
-    let is_whole =
-        |hook: &Value| hook["event"].is_string() && hook["run"].as_array().is_some_and(|run| !run.is_empty());
-    let hooks_are_whole = merged["hooks"].as_array().into_iter().flatten().all(is_whole);
-    (hooks_are_whole && maps.into_iter().all(|it| !it.is_array()))
-        .then(|| serde::Deserialize::deserialize(merged).ok())?
 }
 
 /// Makes `8080`, `1.10` and `true` the text that was typed, where a server takes text.

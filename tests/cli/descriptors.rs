@@ -303,3 +303,30 @@ fn extends_takes_single_blocks() {
     sandbox.write("bad.yaml", "{id: bad, name: Bad, extends: {skils: kiro}}");
     sandbox.run("validate bad.yaml").exits(1).says("`kiro` has no `skils`");
 }
+
+#[test]
+fn a_block_is_read_whole_or_refused() {
+    let sandbox = Sandbox::new();
+    let limit = |most: &str| {
+        let text = format!("id: hermes\nplugins: {{ package: {{ max_context_chars: {most} }} }}\n");
+        sandbox.write("mine/hermes.yaml", text).run("validate mine/hermes.yaml")
+    };
+    limit("1e30").exits(1).says("mine/hermes.yaml:2");
+    limit("4000.0").exits(0);
+    let status = |flags: &str| sandbox.ok(&format!("{flags} plugin status --host hermes")).stdout;
+    assert_eq!(status("--descriptors mine"), status(""));
+}
+
+#[test]
+fn a_built_in_means_the_same_when_it_is_dropped_in() {
+    let built_in = adapters::Catalog::built_in();
+    let sandbox = Sandbox::new();
+    for id in ["codex", "dsh", "trae-cn", "workbuddy"] {
+        let text =
+            std::fs::read_to_string(format!("{}/descriptors/{id}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        sandbox.write("mine/copy.yaml", text.replacen(&format!("id: {id}\n"), "id: copy\n", 1));
+        let mut copy = sandbox.ok("--descriptors mine show copy --json").json();
+        copy["id"] = id.into();
+        assert_eq!(copy.to_string(), built_in.get(id).unwrap().json);
+    }
+}

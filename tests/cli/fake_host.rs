@@ -87,9 +87,14 @@ fn main() {
     for root in [".", &home] {
         let read = |name: &str| std::fs::read_to_string(format!("{root}/{name}")).unwrap_or_default();
         let skills = std::fs::read_dir(format!("{root}/.fake/skills")).into_iter().flatten();
-        context.extend(
-            skills.map(|skill| json!(skill.unwrap().file_name().to_str())).chain([json!(read("FAKE.md"))]),
-        );
+        let skills = skills.map(|skill| std::fs::read_to_string(skill.unwrap().path().join("SKILL.md")).ok());
+        context.extend([json!(skills.collect::<Vec<_>>()), json!(read("FAKE.md"))]);
+        // Like some real hosts, it sends the names of all files.
+        let listing = walkdir::WalkDir::new(root).into_iter().flatten();
+        context.extend(listing.map(|entry| json!(entry.path().to_str())));
+        if let Ok(name) = std::env::var("FAKE_ALSO_READS") {
+            context.push(json!(read(&name)));
+        }
         if let Some((name, arguments)) = prompt.strip_prefix('/').and_then(|call| call.split_once(' ')) {
             context.push(json!(read(&format!(".fake/commands/{name}.md")).replace("<ALL>", arguments)));
         }

@@ -60,6 +60,19 @@ fn each_wrong_fact_fails_its_own_check() {
 }
 
 #[test]
+fn controls_pass_only_where_a_wrong_claim_is_noticed() {
+    let controls = |more: Value, code: i32, outcome: &str| {
+        let report = sandbox(more).run("verify --live --controls --host fake --json").exits(code).json();
+        let names = with(&report[0]["checks"], outcome);
+        names.iter().filter_map(|name| name.strip_prefix("project/control:")).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(controls(json!({}), 0, "pass"), "servers servers.secret servers.stdio skills instructions");
+    // A host that reads the source itself would pass `instructions-seen` whatever its descriptor says.
+    let reads_source = json!({"live": {"env": {"FAKE_ALSO_READS": "sources/instructions.md"}}});
+    assert_eq!(controls(reads_source, 1, "fail"), "instructions");
+}
+
+#[test]
 fn a_command_is_held_to_its_arguments_only_where_the_descriptor_claims_them() {
     for (folder, arguments, outcome) in [
         ("commands", None, "pass"),
@@ -247,4 +260,14 @@ fn an_interrupt_counts_while_a_host_runs_and_after_it() {
     sandbox.write("~/bin/git", script).chmod("~/bin/git", 0o755);
     let path = format!("{}:{}", sandbox.path("~/bin").display(), std::env::var("PATH").unwrap());
     sandbox.set("PATH", path).run("run fake 'touch ran; exit' --paths ran").exits(130);
+}
+
+#[cfg(unix)]
+#[test]
+fn another_home_hides_each_variable_that_could_lead_back_to_the_real_one() {
+    let run = json!({"command": ["sh", "-c"], "prompt": ["{{ prompt }}"]});
+    let mut sandbox = sandbox(json!({"home": "{{ env.FAKE_HOME|default('~/.fake', true) }}", "run": run}));
+    sandbox.set("FAKE_HOME", "/real");
+    assert_eq!(sandbox.ok("run fake 'echo at=$FAKE_HOME'").stdout, "at=/real\n");
+    assert_eq!(sandbox.ok("--home ../home run fake 'echo at=$FAKE_HOME'").stdout, "at=\n");
 }

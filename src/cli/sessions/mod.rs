@@ -135,8 +135,7 @@ pub fn run(workspace: &Workspace, Args { command, filter }: Args, out: &mut Outp
         | Command::Usage { prices, .. }
         | Command::Export { prices, .. } => Prices::load(&workspace.machine, prices.file.as_deref())?,
     };
-    // The process ends after this, and need not wait for every event to be freed.
-    let history = std::mem::ManuallyDrop::new(progress::read(workspace, &query)?);
+    let history = progress::read(workspace, &query)?;
     out.remarks(&remarks(&history, &query, !matches!(command, Command::Sources)));
     let view = views::View { history: &history, query: &query, zone: &zone, prices: &prices };
     match command {

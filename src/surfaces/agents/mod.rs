@@ -1,5 +1,8 @@
 //! Roles, which hosts also call agents or subagents.
 
+mod check;
+mod live;
+
 use anyhow::Result;
 
 use super::importer::Importer;

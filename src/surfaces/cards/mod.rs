@@ -1,5 +1,6 @@
 //! A role, command or scoped rule as the user means it, and its spelling for one host, both ways.
 
+mod check;
 mod find;
 mod import;
 pub mod load;

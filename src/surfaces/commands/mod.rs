@@ -1,5 +1,8 @@
 //! Slash commands.
 
+mod check;
+mod live;
+
 use anyhow::Result;
 
 use super::importer::Importer;

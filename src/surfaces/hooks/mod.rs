@@ -1,8 +1,10 @@
 //! Hooks, and the entries that call the guard.
 
+mod check;
 pub mod find;
 mod import;
 pub mod line;
+mod live;
 mod load;
 pub mod render;
 

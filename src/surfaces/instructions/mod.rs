@@ -1,6 +1,8 @@
 //! Standing instructions and rules.
 
+mod check;
 mod import;
+mod live;
 mod load;
 mod place;
 mod render;

@@ -1,5 +1,7 @@
 //! The plugins that a host has installed. They are read, and never written.
 
+mod check;
+mod live;
 pub mod names;
 
 use anyhow::Result;

@@ -1,12 +1,14 @@
 //! MCP servers.
 
 pub mod adopted;
+mod check;
 mod credentials;
 pub mod dialect;
 pub mod find;
 mod host_entry;
 mod import;
 mod listing;
+mod live;
 pub mod load;
 pub mod own_server;
 mod place;

@@ -1,7 +1,9 @@
 //! A host's own settings.
 
+mod check;
 mod find;
 mod import;
+mod live;
 pub mod load;
 pub mod render;
 

@@ -1,8 +1,10 @@
 //! Agent skills.
 
 mod archive;
+mod check;
 mod find;
 mod import;
+mod live;
 pub mod load;
 pub mod render;
 

@@ -1,9 +1,9 @@
 //! Loads the user's descriptors over the built-in ones, and validates each by what it would render.
 
 mod check;
-mod check_blocks;
 mod migrate;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,16 +11,22 @@ use serde_json::Value;
 
 use crate::base::diagnostics::{Fault, YamlFile, suggest};
 use crate::base::machine::Machine;
-use crate::base::{files, schema};
+use crate::base::{digest, files, schema};
 use crate::descriptor::{Broken, Catalog, Descriptor, Host, Origin};
-use crate::document::value;
+use crate::document::value::{self, Missing};
 
 impl Catalog {
     /// Adds the user's folder and then `folders`. A project is never searched.
     pub fn load(machine: &Machine, folders: &[PathBuf]) -> Result<Catalog> {
         let own = machine.config_dir().join("descriptors");
+        let own = own.exists().then_some(own);
+        Catalog::with_folders(&[own.as_slice(), folders].concat())
+    }
+
+    /// The built-ins, with the descriptors in `folders` over them.
+    pub(crate) fn with_folders(folders: &[PathBuf]) -> Result<Catalog> {
         let mut pending = Vec::new();
-        for folder in own.exists().then_some(&own).into_iter().chain(folders) {
+        for folder in folders {
             let listing =
                 std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
             let mut paths: Vec<PathBuf> = listing.filter_map(|entry| Some(entry.ok()?.path())).collect();
@@ -61,40 +67,59 @@ impl Catalog {
         let json_of = |id: &str| self.get(id).map(|host| host.json.as_ref());
         let is_reread =
             self.get(&id).and_then(|host| host.file.as_deref()).is_some_and(|it| same_file(it, file));
-        let mut faults = Vec::new();
-        let base = json_of(&id).filter(|_| !is_reread).or(Catalog::built_in_json(&id));
-        let mut merged = base.map_or(Ok(Value::Null), serde_json::from_str)?;
-        for (parent, block) in
-            value::parents(&value_at(source, "extends")).into_iter().filter(|it| it.0 != id)
-        {
-            let path: Vec<&str> = ["extends"].into_iter().chain(block).collect();
-            let found: Option<Value> = json_of(parent).map(serde_json::from_str).transpose()?;
-            match (found, block) {
-                (Some(found), Some(block)) if found.get(block).is_none() => {
-                    let fault = Fault::new(&path, format!("`{parent}` has no `{block}`"));
-                    faults.push(fault.hint(format!("`adapters show {parent}` prints what it has")));
-                }
-                (Some(found), _) => value::inherit(&mut merged, found, block),
-                (None, _) => {
-                    let fault = Fault::new(&path, format!("there is no working host `{parent}` to extend"));
-                    faults.push(fault.hint(suggest(parent, self.ids())));
-                }
-            }
-        }
-        value::merge(&mut merged, &source.root.value());
-        migrate::to_current(&mut merged, &value_at(source, "extends"), self);
+        let parse = |json: &str| serde_json::from_str(json).expect("a host's JSON is ours");
+        let overridden = if is_reread {
+            Catalog::built_in_json(&id)
+        } else {
+            json_of(&id).or(Catalog::built_in_json(&id))
+        };
+        // The schema takes `4000.0` for a whole number, so the types must too.
+        let own = digest::with_integers(&source.root.value());
+        let (mut merged, missing) = value::resolve(&own, overridden.map(parse), |id| json_of(id).map(parse));
+        let mut faults: Vec<Fault> = missing.iter().map(|missing| self.explain(missing)).collect();
+        migrate::to_current(&mut merged, &own["extends"], self);
+        let templates = templates_beside(file, &merged)?;
         let json = merged.to_string().into();
-        let (descriptor, schema_faults) = schema::read::<Descriptor>(merged);
+        let (mut descriptor, schema_faults) = schema::read::<Descriptor>(merged);
+        let mut more = descriptor.parse_blocks();
         let origin = if Catalog::built_in_json(&id).is_some() { Origin::Overridden } else { Origin::User };
-        let host = Host { descriptor, origin, file: Some(file.to_owned()), json };
+        let host = Host { descriptor, origin, file: Some(file.to_owned()), json, templates };
         // What is missing because its key was mistyped is not a second fault.
         let follows =
             |fault: &Fault| fault.at_key && schema_faults.iter().any(|it| it.path.starts_with(&fault.path));
-        faults.extend(check::faults(&host).into_iter().filter(|fault| !follows(fault)));
+        more.extend(check::faults(&host));
+        faults.extend(more.into_iter().filter(|fault| !follows(fault)));
         faults.extend(schema_faults);
         source.refuse(faults)?;
         Ok(host)
     }
+
+    fn explain(&self, missing: &Missing<'_>) -> Fault {
+        match *missing {
+            Missing::Block { id, block } => {
+                Fault::new(&["extends", block], format!("`{id}` has no `{block}`"))
+                    .hint(format!("`adapters show {id}` prints what it has"))
+            }
+            Missing::Host { id, block } => {
+                let at: Vec<&str> = ["extends"].into_iter().chain(block).collect();
+                Fault::new(&at, format!("there is no working host `{id}` to extend"))
+                    .hint(suggest(id, self.ids()))
+            }
+        }
+    }
+}
+
+/// Reads each file beside a descriptor that a `template` key of it names, so that rendering reads none.
+fn templates_beside(file: &Path, keys: &Value) -> Result<BTreeMap<String, String>> {
+    let mut templates = BTreeMap::new();
+    if let Some(name) = keys["template"].as_str().filter(|name| file.with_file_name(name).is_file()) {
+        templates.insert(name.to_owned(), files::read_text(&file.with_file_name(name), name)?);
+    }
+    let in_map = keys.as_object().into_iter().flat_map(|map| map.values());
+    for inner in in_map.chain(keys.as_array().into_iter().flatten()) {
+        templates.extend(templates_beside(file, inner)?);
+    }
+    Ok(templates)
 }
 
 fn same_file(one: &Path, other: &Path) -> bool {
@@ -102,7 +127,7 @@ fn same_file(one: &Path, other: &Path) -> bool {
 }
 
 fn value_at(source: &YamlFile, key: &str) -> Value {
-    source.root.members.iter().find(|member| member.key == key).map_or(Value::Null, |it| it.node.value())
+    source.root.value()[key].clone()
 }
 
 fn text_at(source: &YamlFile, key: &str) -> Option<String> {

@@ -1,0 +1,17 @@
+//! What `validate` and `doctor` check of subagents.
+
+use super::AgentsHandler;
+use crate::model::Surface;
+use crate::surfaces::Checks;
+use crate::surfaces::descriptor_check::DescriptorCheck;
+use crate::surfaces::doctor::Doctor;
+
+impl Checks for AgentsHandler {
+    fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
+        check.cards(&["agents"], check.host.cards(Surface::Agents));
+    }
+
+    fn diagnose(&self, doctor: &mut Doctor<'_>) {
+        doctor.hidden_entries(Surface::Agents);
+    }
+}

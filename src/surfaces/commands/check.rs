@@ -1,0 +1,17 @@
+//! What `validate` and `doctor` check of commands.
+
+use super::CommandsHandler;
+use crate::model::Surface;
+use crate::surfaces::Checks;
+use crate::surfaces::descriptor_check::DescriptorCheck;
+use crate::surfaces::doctor::Doctor;
+
+impl Checks for CommandsHandler {
+    fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
+        check.cards(&["commands"], check.host.cards(Surface::Commands));
+    }
+
+    fn diagnose(&self, doctor: &mut Doctor<'_>) {
+        doctor.hidden_entries(Surface::Commands);
+    }
+}

@@ -1,0 +1,59 @@
+//! What `validate` and `doctor` check of hooks.
+
+use minijinja::context;
+use minijinja::value::Serde;
+use serde_json::json;
+
+use super::HooksHandler;
+use super::render::command_path;
+use crate::base::diagnostics::Fault;
+use crate::model::Surface;
+use crate::model::server::{Server, Text};
+use crate::surfaces::Checks;
+use crate::surfaces::descriptor_check::DescriptorCheck;
+use crate::surfaces::doctor::Doctor;
+use crate::surfaces::own_program::PROGRAM;
+
+impl Checks for HooksHandler {
+    fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
+        let Some(hooks) = check.host.descriptor.hooks.as_deref() else { return };
+        let at = &["hooks"];
+        let names = context!(command => "a", event => "a", id => "a", timeout => 1);
+        check.templates(at, json!({"at": hooks.at, "entry": hooks.entry}), &names);
+        check.templates(at, json!({"deny": hooks.deny, "allow": hooks.allow}), &context!(reason => "a"));
+        if let Some(name) = &hooks.template {
+            check.places(Surface::Hooks);
+            check.template_file(at, name, &context!(hooks => Serde(&json!([]))));
+            return;
+        }
+        check.documents(Surface::Hooks, None);
+        if hooks.at.is_empty() || command_path(&json!(hooks.entry)).is_none() {
+            let fault = Fault::new(at, "hooks need `at` and an `entry` with \"{{ command }}\"");
+            check.faults.push(fault.at_key().hint("or else a `template`"));
+        }
+    }
+
+    fn diagnose(&self, doctor: &mut Doctor<'_>) {
+        for hook in &doctor.setup.hooks {
+            let mut words = hook.run.iter().map(|word| Text::parse(word));
+            let Some(command) = words.next() else { continue };
+            let program = Server { command, args: words.collect(), ..Server::default() };
+            for name in program.variables(true) {
+                doctor.unset_variable(&hook.subject(), None, name);
+            }
+            doctor.missing_program(
+                &hook.subject(),
+                None,
+                &program,
+                "each argument is an item of its own in `run`",
+            );
+        }
+        for item in doctor.items_of(Surface::Hooks) {
+            if item.facts["command"].as_str().and_then(|line| line.split(' ').next()) == Some(PROGRAM) {
+                doctor.needs_own_program(item);
+            }
+        }
+        doctor.literal_credentials(Surface::Hooks);
+        doctor.hidden_entries(Surface::Hooks);
+    }
+}

@@ -1,0 +1,96 @@
+//! Shows that the live checks can fail: each claim of the descriptor is made wrong in turn, and the
+//! checks that rest on it must stop passing.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::trial::{self, TOTALS, Verdicts};
+use super::{Judged, LiveOptions, Outcome, PASS, fail, plugin};
+use crate::descriptor::{Catalog, Host, Origin};
+use crate::mock::MockHome;
+use crate::model::{Scope, Surface};
+use crate::place::Workspace;
+use crate::surfaces;
+use crate::surfaces::probe::Control;
+
+/// A verdict on each control that has something to break among the checks that `passed` at this scope.
+pub fn run(
+    workspace: &Workspace,
+    host: &Host,
+    scope: Scope,
+    passed: &[&str],
+    options: &LiveOptions,
+) -> Result<Vec<(String, Judged)>> {
+    let mut verdicts = Vec::new();
+    for (surface, mut control) in all(host) {
+        control.checks.retain(|check| passed.contains(check));
+        if control.checks.is_empty() {
+            continue;
+        }
+        let checks = trial_with(workspace, host, scope, (surface, &control.patch), options)?;
+        let still_passes = |check: &&str| {
+            checks.iter().any(|(name, (outcome, _))| name == check && *outcome == Outcome::Pass)
+        };
+        let blind: Vec<&str> = control.checks.into_iter().filter(still_passes).collect();
+        let verdict = if blind.is_empty() {
+            PASS
+        } else {
+            fail(format!("{} still passes with `{}` made wrong", blind.join(", "), control.claim))
+        };
+        verdicts.push((format!("control:{}", control.claim), verdict));
+    }
+    Ok(verdicts)
+}
+
+/// Each control once, however many surfaces ask for it.
+fn all(host: &Host) -> Vec<(Surface, Control)> {
+    let mut controls: IndexMap<String, (Surface, Control)> = IndexMap::new();
+    let of_surfaces = surfaces::all().map(|(surface, handler)| (surface, handler.controls(host)));
+    let of_sessions = (Surface::Sessions, vec![Control::new("sessions.stores", json!([]), &[TOTALS])]);
+    for (surface, list) in of_surfaces.chain([of_sessions]) {
+        for control in list {
+            match controls.get_mut(&control.claim) {
+                Some((_, known)) => known.checks.extend(control.checks),
+                None => drop(controls.insert(control.claim.clone(), (surface, control))),
+            }
+        }
+    }
+    controls.into_values().collect()
+}
+
+fn trial_with(
+    workspace: &Workspace,
+    host: &Host,
+    scope: Scope,
+    (surface, patch): (Surface, &Value),
+    options: &LiveOptions,
+) -> Result<Verdicts> {
+    // The wrong descriptor is a file, because hooks are processes of their own and must find it too.
+    let folder = tempfile::tempdir()?;
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text);
+    if host.origin != Origin::BuiltIn {
+        let mut whole: Value = serde_json::from_str(&host.json)?;
+        whole["extends"] = Value::Null;
+        write("1.yaml", &whole.to_string())?;
+        for (name, text) in &host.templates {
+            write(name, text)?;
+        }
+    }
+    let mut patch = patch.clone();
+    patch["id"] = host.id().into();
+    write("2.yaml", &patch.to_string())?;
+    let catalog = Catalog::with_folders(&[folder.path().to_owned()])?;
+    if let Some(broken) = catalog.broken.first() {
+        anyhow::bail!("a control for {} is not a valid descriptor: {:#}", host.id(), broken.error);
+    }
+    let workspace = Workspace { catalog: Arc::new(catalog), ..workspace.clone() };
+    let home = MockHome::new(&workspace, workspace.catalog.find(host.id())?, scope, false)?;
+    if surface == Surface::Plugins {
+        return plugin::checks(&home, options.timeout);
+    }
+    // Among all hosts, another host's file could rightly deliver the same thing.
+    trial::checks(&home, &LiveOptions { among_all: false, keep: false, ..options.clone() })
+}
