@@ -110,6 +110,51 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: CLAUDE_PROJECT_DIR
   payload: { lacks: [timestamp, cursor_version, workspaceRoot], tool: [tool_name], input: [tool_input] }
+  context:
+    post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
+    prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }
+    session-start: { hookSpecificOutput: { hookEventName: SessionStart, additionalContext: "{{ text }}" } }
+  native:
+    shell: [sh, -c]
+    shell_key: shell
+    matcher: matcher
+    matches: { session-start: source, session-end: reason, pre-compact: trigger }
+    args: args
+    ignores: [statusMessage, description]
+    timeout: 600
+    variables: [CLAUDE_PROJECT_DIR]
+    sends:
+      session_id: "{{ session }}"
+      transcript_path: "{{ transcript }}"
+      cwd: "{{ cwd }}"
+      hook_event_name: "{{ event }}"
+      prompt: "{{ prompt }}"
+      tool_name: "{{ tool }}"
+      tool_input: "{{ input }}"
+      tool_response: "{{ result }}"
+    sends_on:
+      post-tool: { tool_response: {} }
+      session-start: { source: startup }
+      session-end: { reason: other }
+      stop: { stop_hook_active: false }
+      pre-compact: { trigger: auto }
+    calls:
+      - { kind: shell, tool: Bash, input: { command: "{{ command }}" } }
+      - { kind: read, tool: Read, input: { file_path: "{{ path }}" } }
+      - { kind: write, tool: Write, input: { file_path: "{{ path }}", content: "{{ content }}" } }
+      - { kind: edit, tool: Edit, input: { file_path: "{{ path }}", old_string: "{{ old }}", new_string: "{{ new }}" } }
+      - { kind: grep, tool: Grep, input: { pattern: "{{ pattern }}", path: "{{ path }}" } }
+      - { kind: glob, tool: Glob, input: { pattern: "{{ pattern }}", path: "{{ path }}" } }
+      - { kind: web-fetch, tool: WebFetch, input: { url: "{{ url }}" } }
+      - { kind: web-search, tool: WebSearch, input: { query: "{{ query }}" } }
+    refusals:
+      - { at: hookSpecificOutput.permissionDecision, is: [deny, ask], events: [pre-tool] }
+      - { at: decision, is: [block], events: [pre-tool, post-tool, prompt, stop, pre-compact] }
+      - { at: continue, is: [false], events: [pre-tool, post-tool, prompt] }
+    reason: [hookSpecificOutput.permissionDecisionReason, reason, stopReason]
+    context: [hookSpecificOutput.additionalContext]
+    plain_context: [prompt, session-start]
+    rewrites: [hookSpecificOutput.updatedInput]
 
 settings:
   project: [{ path: .claude/settings.local.json, write: never }, .claude/settings.json]

@@ -83,6 +83,43 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
+  context:
+    post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
+    prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }
+    session-start: { hookSpecificOutput: { hookEventName: SessionStart, additionalContext: "{{ text }}" } }
+  native:
+    shell: [sh, -c]
+    matcher: matcher
+    matches: { session-start: source, session-end: reason, pre-compact: trigger }
+    ignores: [statusMessage]
+    timeout: 600
+    sends:
+      session_id: "{{ session }}"
+      transcript_path: "{{ transcript }}"
+      cwd: "{{ cwd }}"
+      hook_event_name: "{{ event }}"
+      prompt: "{{ prompt }}"
+      tool_name: "{{ tool }}"
+      tool_input: "{{ input }}"
+      tool_response: "{{ result }}"
+    sends_on:
+      post-tool: { tool_response: {} }
+      session-start: { source: startup }
+      session-end: { reason: other }
+      stop: { stop_hook_active: false }
+      pre-compact: { trigger: auto }
+    calls:
+      - { kind: shell, tool: Bash, input: { command: "{{ command }}" } }
+      - { kind: write, tool: apply_patch, also: [Write, Edit], input: { command: "{{ patch }}" } }
+      - { kind: edit, tool: apply_patch, also: [Write, Edit], input: { command: "{{ patch }}" } }
+    refusals:
+      - { at: hookSpecificOutput.permissionDecision, is: [deny, ask], events: [pre-tool] }
+      - { at: decision, is: [block], events: [pre-tool, post-tool, prompt, stop, pre-compact] }
+      - { at: continue, is: [false], events: [pre-tool, post-tool, prompt] }
+    reason: [hookSpecificOutput.permissionDecisionReason, reason, stopReason]
+    context: [hookSpecificOutput.additionalContext]
+    plain_context: [prompt, session-start]
+    rewrites: [hookSpecificOutput.updatedInput]
 
 settings:
   project: .codex/config.toml
@@ -99,6 +136,7 @@ settings:
     project_doc_fallback_filenames: list
     project_doc_max_bytes: integer
     features: map
+  state: [projects, hooks.state, notice]
   access:
     read-only: { default_permissions: ":read-only" }
     workspace: { default_permissions: ":workspace" }

@@ -107,6 +107,8 @@ hooks:
     lacks: [workspaceRoot, tool_use_id, hookEventName, cursor_version]
     tool: [toolName, tool_name]
     input: [toolArgs, tool_input]
+    session: [sessionId]
+    result: [toolResult]
   # What a hook prints on stderr does not reach the model.
   deny: { pre-tool: { permissionDecision: deny, permissionDecisionReason: "{{ reason }}" } }
 

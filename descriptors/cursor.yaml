@@ -92,11 +92,48 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { command: "{{ command }}", timeout: "{{ timeout }}" }
   # `cwd` is often empty. The older events have no `tool_name`, and no input of their own.
-  payload: { has: [cursor_version], tool: [tool_name, hook_event_name], input: [tool_input, ""], cwd: [cwd, workspace_roots.0] }
+  payload: { has: [cursor_version], tool: [tool_name, hook_event_name], input: [tool_input, ""], cwd: [cwd, workspace_roots.0], session: [conversation_id] }
   deny:
     pre-tool: { permission: deny, user_message: "{{ reason }}", agent_message: "{{ reason }}" }
     prompt: { continue: false, user_message: "{{ reason }}" }
   allow: { pre-tool: { permission: allow }, prompt: { continue: true } }
+  context:
+    post-tool: { additional_context: "{{ text }}" }
+    session-start: { additional_context: "{{ text }}" }
+  native:
+    shell: [sh, -c]
+    matcher: matcher
+    ignores: [description]
+    variables: [CURSOR_PROJECT_DIR, CLAUDE_PROJECT_DIR]
+    sends:
+      conversation_id: "{{ session }}"
+      transcript_path: "{{ transcript }}"
+      workspace_roots: ["{{ root }}"]
+      cwd: "{{ cwd }}"
+      hook_event_name: "{{ event }}"
+      prompt: "{{ prompt }}"
+      tool_name: "{{ tool }}"
+      tool_input: "{{ input }}"
+    sends_on: { stop: { status: completed } }
+    calls:
+      - { kind: shell, tool: Shell, input: &command { command: "{{ command }}" } }
+      - { kind: read, tool: Read, input: &file { file_path: "{{ path }}" } }
+      - { kind: write, tool: Write, input: &written { file_path: "{{ path }}", content: "{{ content }}" } }
+      - { kind: edit, tool: Write, input: *written }
+      - { kind: shell, tool: beforeShellExecution, event: pre-tool, input: *command }
+      - { kind: shell, tool: afterShellExecution, event: post-tool, input: *command }
+      - { kind: read, tool: beforeReadFile, event: pre-tool, input: *file }
+      - kind: edit
+        tool: afterFileEdit
+        event: post-tool
+        input: &edited { file_path: "{{ path }}", edits: [{ old_string: "{{ old }}", new_string: "{{ new }}" }] }
+      - { kind: write, tool: afterFileEdit, event: post-tool, input: *edited }
+    refusals:
+      - { at: permission, is: [deny, ask], events: [pre-tool] }
+      - { at: continue, is: [false], events: [prompt] }
+    reason: [agent_message, user_message]
+    context: [additional_context]
+    rewrites: [updated_input]
 
 # These are the terminal program's.
 settings:
@@ -110,6 +147,7 @@ settings:
     model: any
     attribution: map
   project_keys: [permissions.allow, permissions.deny]
+  state: [version, authInfo]
 
 plugins:
   installed: [{ path: "{{ home }}/plugins/local" }]

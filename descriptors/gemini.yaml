@@ -104,6 +104,45 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout | ms }}" }] }
   project_var: GEMINI_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
+  context:
+    post-tool: { hookSpecificOutput: { hookEventName: AfterTool, additionalContext: "{{ text }}" } }
+    prompt: { hookSpecificOutput: { hookEventName: BeforeAgent, additionalContext: "{{ text }}" } }
+    session-start: { hookSpecificOutput: { hookEventName: SessionStart, additionalContext: "{{ text }}" } }
+  native:
+    shell: [bash, -c]
+    matcher: matcher
+    matches: { session-start: source, session-end: reason, pre-compact: trigger }
+    ignores: [name, description]
+    variables: [GEMINI_PROJECT_DIR, CLAUDE_PROJECT_DIR]
+    sends:
+      session_id: "{{ session }}"
+      transcript_path: "{{ transcript }}"
+      cwd: "{{ cwd }}"
+      timestamp: "{{ time }}"
+      hook_event_name: "{{ event }}"
+      prompt: "{{ prompt }}"
+      tool_name: "{{ tool }}"
+      tool_input: "{{ input }}"
+      tool_response: "{{ result }}"
+    sends_on:
+      post-tool: { tool_response: {} }
+      session-start: { source: startup }
+      session-end: { reason: other }
+      stop: { stop_hook_active: false }
+      pre-compact: { trigger: auto }
+    calls:
+      - { kind: shell, tool: run_shell_command, input: { command: "{{ command }}" } }
+      - { kind: read, tool: read_file, input: { file_path: "{{ path }}" } }
+      - { kind: write, tool: write_file, input: { file_path: "{{ path }}", content: "{{ content }}" } }
+      - { kind: edit, tool: replace, input: { file_path: "{{ path }}", old_string: "{{ old }}", new_string: "{{ new }}" } }
+      - { kind: grep, tool: grep_search, input: { pattern: "{{ pattern }}", dir_path: "{{ path }}" } }
+      - { kind: glob, tool: glob, input: { pattern: "{{ pattern }}", dir_path: "{{ path }}" } }
+    refusals:
+      - { at: decision, is: [deny, block, ask], events: [pre-tool, post-tool, prompt, stop] }
+      - { at: continue, is: [false], events: [pre-tool, post-tool, prompt] }
+    reason: [reason, stopReason]
+    context: [hookSpecificOutput.additionalContext]
+    rewrites: [hookSpecificOutput.tool_input]
 
 settings:
   project: .gemini/settings.json

@@ -89,7 +89,8 @@ hooks:
     session-start: session.created
     stop: session.idle
     pre-compact: experimental.session.compacting
-  payload: { tool: [tool], input: [args] }
+  payload: { tool: [tool], input: [args], session: [sessionID, info.id], prompt: [parts.0.text] }
+  context: { post-tool: &context { context: "{{ text }}" }, prompt: *context, session-start: *context }
 
 settings:
   project:

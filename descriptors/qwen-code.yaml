@@ -93,6 +93,47 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: QWEN_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
+  context:
+    post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
+    prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }
+    session-start: { hookSpecificOutput: { hookEventName: SessionStart, additionalContext: "{{ text }}" } }
+  native:
+    shell: [bash, -c]
+    matcher: matcher
+    matches: { session-start: source, session-end: reason, pre-compact: trigger }
+    ignores: [name, description, statusMessage]
+    variables: [QWEN_PROJECT_DIR, CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR]
+    sends:
+      session_id: "{{ session }}"
+      transcript_path: "{{ transcript }}"
+      cwd: "{{ cwd }}"
+      timestamp: "{{ time }}"
+      hook_event_name: "{{ event }}"
+      prompt: "{{ prompt }}"
+      tool_name: "{{ tool }}"
+      tool_input: "{{ input }}"
+      tool_response: "{{ result }}"
+    sends_on:
+      post-tool: { tool_response: {} }
+      session-start: { source: startup }
+      session-end: { reason: other }
+      stop: { stop_hook_active: false }
+      pre-compact: { trigger: auto }
+    calls:
+      - { kind: shell, tool: run_shell_command, also: [Bash], input: { command: "{{ command }}" } }
+      - { kind: read, tool: read_file, input: { file_path: "{{ path }}" } }
+      - { kind: write, tool: write_file, also: [Write], input: { file_path: "{{ path }}", content: "{{ content }}" } }
+      - { kind: edit, tool: edit, also: [Edit], input: { file_path: "{{ path }}", old_string: "{{ old }}", new_string: "{{ new }}" } }
+      - { kind: grep, tool: grep_search, input: { pattern: "{{ pattern }}", path: "{{ path }}" } }
+      - { kind: glob, tool: glob, input: { pattern: "{{ pattern }}", path: "{{ path }}" } }
+    refusals:
+      - { at: hookSpecificOutput.permissionDecision, is: [deny, ask], events: [pre-tool] }
+      - { at: decision, is: [deny, block], events: [pre-tool, post-tool, prompt, stop, pre-compact] }
+      - { at: continue, is: [false], events: [pre-tool, post-tool, prompt] }
+    reason: [hookSpecificOutput.permissionDecisionReason, reason, stopReason]
+    context: [hookSpecificOutput.additionalContext]
+    plain_context: [prompt, session-start]
+    rewrites: [hookSpecificOutput.updatedInput]
 
 settings:
   project: .qwen/settings.json

@@ -77,6 +77,7 @@ settings:
   project: .vscode/settings.json
   user: "{{ home }}/settings.json"
   flat: true
+  imports: [chat., github.copilot.]
   keys:
     chat.mcp.access: string
     chat.useAgentsMdFile: boolean

@@ -3,13 +3,19 @@ import { spawn } from "node:child_process";
 
 const hooks = {{ hooks | json }};
 
-function call({ argv, timeout }, payload) {
+// Resolves to the reason if the hook refuses. Any text that it has for the model joins `told`.
+function call({ argv, timeout }, payload, told = []) {
   return new Promise((resolve) => {
-    const child = spawn(argv[0], argv.slice(1), { stdio: ["pipe", "ignore", "pipe"], timeout: timeout * 1000 });
+    const child = spawn(argv[0], argv.slice(1), { stdio: "pipe", timeout: timeout * 1000 });
     let said = "";
+    let printed = "";
+    child.stdout.setEncoding("utf8").on("data", (chunk) => (printed += chunk));
     child.stderr.on("data", (chunk) => (said += chunk));
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
     child.on("error", (error) => resolve(`cannot start ${argv[0]}: ${error.message}`));
-    child.on("close", (code) => resolve(code === 2 ? said.trim() || "blocked by a hook" : null));
+    child.on("close", (code) => {
+      if (printed.startsWith('{"context":')) told.push(JSON.parse(printed).context);
+      resolve(code === 2 ? said.trim() || "blocked by a hook" : null);
+    });
   });
 }

@@ -22,7 +22,7 @@ use serde_json::Value;
 
 pub use cards::Cards;
 pub use catalog::{Broken, Catalog};
-pub use hooks::{Hooks, Payload};
+pub use hooks::{Hooks, Native, NativeCall, Payload};
 pub use host::{Host, Origin, Spot, context};
 pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};

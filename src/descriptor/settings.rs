@@ -11,7 +11,7 @@ use super::{Places, Search};
 use crate::base::words::word;
 use crate::model::{Access, Scope};
 
-/// The settings that a manifest may give a host.
+/// Where a host keeps its settings. A manifest may give it any.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["keys"]))]
@@ -22,12 +22,16 @@ pub struct Settings {
     pub user: Places,
     /// Where the host looks for the project files.
     pub search: Option<Search>,
-    /// Each key, with dots between its parts, and its type or its possible words.
+    /// The catalogue: keys, with dots between their parts, each with its type or its possible words.
     pub keys: IndexMap<String, SettingType>,
     /// The dots are part of a key, and do not nest.
     pub flat: bool,
     /// The only keys that count in a project, if not all do.
     pub project_keys: Option<Vec<String>>,
+    /// In a file that is not the agent's alone: how the keys start that `import` takes.
+    pub imports: Vec<String>,
+    /// Keys under which the host keeps its own state, which `import` leaves.
+    pub state: Vec<String>,
     /// The settings that give the main agent each access.
     pub access: BTreeMap<Access, Map<String, Value>>,
 }

@@ -38,7 +38,7 @@ pub struct Manifest {
     pub commands: Vec<String>,
     /// Programs that run on a host's events.
     pub hooks: Vec<Hook>,
-    /// For each host id, settings from its catalogue.
+    /// For each host id, any of its own settings, nested or with dots.
     pub settings: IndexMap<String, Map<String, Value>>,
     /// What the main agent may change.
     pub access: Option<Access>,
@@ -128,9 +128,11 @@ pub enum Timeout {
 }
 
 impl Timeout {
-    /// Some hosts allow a hook no more than five minutes.
+    /// Some hosts allow a hook no more.
+    pub const MAX_HOOK_SECONDS: u64 = 300;
+
     pub fn suits_a_hook(&self) -> bool {
-        self.milliseconds().is_some_and(|ms| ms <= 300_000)
+        self.milliseconds().is_some_and(|ms| ms <= Timeout::MAX_HOOK_SECONDS * 1000)
     }
 
     /// `None` unless it lies between a millisecond and a week.
@@ -169,14 +171,45 @@ pub struct Hook {
     pub run: Vec<String>,
     /// How long it may take; a minute by default.
     pub timeout: Option<Timeout>,
+    /// The host that the program was written for. It gets that host's payload and variables, and may
+    /// answer as it would there. `tool` then takes that host's names.
+    pub payload: Option<String>,
+    /// With `payload`: a regular expression for the tool's name, or for what else that host matches on
+    /// this event.
+    pub matcher: Option<String>,
     /// Only these hosts get it.
     pub hosts: Option<Vec<String>>,
+    /// These hosts do not get it.
+    pub except: Vec<String>,
 }
 
 impl Hook {
     pub fn subject(&self) -> Subject {
-        Noun::Hook.named(format!("{} {}", word(&self.event), self.run.first().map_or("", String::as_str)))
+        let program = match &self.run[..] {
+            [_, flag, line] if flag == "-c" && self.payload.is_some() => {
+                let line = crate::base::secrets::mask_line(line);
+                file_names(&line).take(2).collect::<Vec<_>>().join(" ")
+            }
+            _ => self.run.first().cloned().unwrap_or_default(),
+        };
+        Noun::Hook.named(format!("{} {program}", word(&self.event)))
     }
+
+    pub fn is_for(&self, host: &str) -> bool {
+        self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|it| it == host))
+            && !self.except.iter().any(|it| it == host)
+    }
+
+    /// True if both run the same script on the same event, wherever each keeps it.
+    pub fn is_like(&self, other: &Hook) -> bool {
+        let (Some(line), Some(other_line)) = (self.run.last(), other.run.last()) else { return false };
+        self.event == other.event && file_names(line).eq(file_names(other_line))
+    }
+}
+
+/// The words of a shell line, without their quotes and folders.
+fn file_names(line: &str) -> impl Iterator<Item = &str> {
+    line.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word).trim_matches(['"', '\'']))
 }
 
 /// What the guard blocks, beside destructive commands and writes outside the workspace.

@@ -80,7 +80,7 @@ pub struct Instruction {
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub host: String,
-    /// As the catalogue has it.
+    /// With dots between its parts.
     pub key: String,
     pub value: Value,
 }

@@ -128,3 +128,9 @@ pub enum Event {
     /// Before the context is compacted.
     PreCompact,
 }
+
+impl Event {
+    pub fn has_a_tool(self) -> bool {
+        matches!(self, Event::PreTool | Event::PostTool)
+    }
+}

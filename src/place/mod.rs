@@ -13,7 +13,7 @@ pub use workspace::{LOCK_NAME, Workspace, upwards};
 
 use crate::base::machine::Machine;
 use crate::descriptor::MANUAL_FOLDER;
-use crate::descriptor::{Host, Spot, Write};
+use crate::descriptor::{Catalog, Host, Spot, Write};
 use crate::model::Subject;
 use crate::model::artifact::{Files, Slot};
 use crate::model::remark::Remarks;
@@ -85,6 +85,8 @@ impl View for Empty {}
 /// The hosts to serve, and the circumstances.
 pub struct Site<'a> {
     pub hosts: Vec<&'a Host>,
+    /// Every host, those that are not served included.
+    pub catalog: &'a Catalog,
     pub scope: Scope,
     /// In a project, use the user's files for what a host has only there.
     pub fallback_user: bool,

@@ -116,6 +116,14 @@ impl Workspace {
         fallback_user: bool,
     ) -> Site<'a> {
         let hosts = ids.iter().filter_map(|id| self.catalog.get(id)).collect();
-        Site { hosts, scope: self.scope, fallback_user, machine: &self.machine, root: &self.root, view }
+        Site {
+            hosts,
+            catalog: &self.catalog,
+            scope: self.scope,
+            fallback_user,
+            machine: &self.machine,
+            root: &self.root,
+            view,
+        }
     }
 }

@@ -147,8 +147,7 @@ fn the_users_own_hooks_stay_and_keep_what_their_file_needs() {
     let sandbox = project("cursor");
     sandbox
         .edit(".cursor/hooks.json", "\"preToolUse\": [", "\"preToolUse\": [{\"command\": \"mine\"},")
-        .ok("import")
-        .says("its program expects this host's own payload");
+        .ok("import");
     sandbox.ok("remove");
     assert_eq!(
         sandbox.value(".cursor/hooks.json"),

@@ -104,10 +104,6 @@ fn a_hook_keeps_its_timeout_or_is_left() {
     }
     let elsewhere = "hooks: [{event: pre-tool, run: [./check.sh], timeout: 30, hosts: [cursor]}]";
     is_left(&Sandbox::with("claude-code", elsewhere), "", FILE, &hooks(json!({"hooks": [ours]})));
-    Sandbox::new()
-        .write(FILE, hooks(json!({"hooks": [theirs]})))
-        .ok("import")
-        .says("a hook on PreToolUse in");
 }
 
 #[test]

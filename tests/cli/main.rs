@@ -19,6 +19,7 @@ mod layers;
 mod manifests;
 mod manual;
 mod migration;
+mod native_hooks;
 mod ownership;
 mod packs;
 mod releases;

@@ -22,10 +22,35 @@ fn settings_join_the_users_own_and_leave_again() {
 }
 
 #[test]
-fn a_key_outside_the_catalogue_is_an_error_with_a_hint() {
+fn any_setting_is_written_and_a_likely_slip_gets_a_hint() {
+    let settings = "settings:\n  claude-code: { modle: opus, includeCoAuthoredBy: false, permissions: { alow: [] }, enabledPlugins: { a.b@c: true } }\n  codex: { notify: [sh, -c, a, -c], tui.theme: x }";
+    let sandbox = Sandbox::with("claude-code, codex", settings);
+    sandbox
+        .apply("")
+        .says("did you mean `model`?")
+        .says("did you mean `permissions.allow`?")
+        .never_says("includeCoAuthoredBy for");
+    assert_eq!(
+        sandbox.value(CLAUDE),
+        json!({"modle": "opus", "includeCoAuthoredBy": false, "permissions": {"alow": []}, "enabledPlugins": {"a.b@c": true}})
+    );
+    assert_eq!(
+        sandbox.value(".codex/config.toml"),
+        json!({"notify": ["sh", "-c", "a", "-c"], "tui": {"theme": "x"}})
+    );
+}
+
+#[test]
+fn a_setting_that_would_not_read_back_costs_only_itself() {
+    let settings = "settings: { codex: { model: m, list: [1, null], mcp_servers: { a: { command: a } } } }";
+    let sandbox = Sandbox::with("codex", settings);
+    sandbox.apply("").says("skip: setting list").says("write it under `servers:`");
+    assert_eq!(sandbox.read(".codex/config.toml"), "model = \"m\"\n");
+}
+
+#[test]
+fn a_wrong_type_is_an_error_with_a_hint() {
     for (settings, expected) in [
-        ("{ modle: opus }", "did you mean `model`?"),
-        ("{ permissions: { alow: [] } }", "did you mean `permissions.allow`?"),
         ("{ disableAllHooks: 1 }", "expected the type `boolean`"),
         ("{ permissions.defaultMode: fast }", "one of default, plan"),
     ] {
@@ -52,18 +77,24 @@ fn the_main_agent_is_made_read_only_or_else_asked_to_be() {
 }
 
 #[test]
-fn import_takes_known_settings_but_no_credential() {
+fn import_takes_every_setting_but_no_credential() {
     let sandbox = Sandbox::new();
-    sandbox.write(CLAUDE, r#"{"model": "opus", "other": 1, "env": {"API_KEY": "hunter22"}, "permissions": {"deny": ["a", "b"]}}"#);
-    let before = sandbox.read(CLAUDE);
-    sandbox.ok("import").says("skip: setting env");
+    let theirs = r#"{"$schema": "x", "model": "opus", "other": {"a": [1]}, "a.b": 1, "env": {"API_KEY": "hunter22", "MODE": "x"}, "hooks": {}}"#;
+    sandbox
+        .write(CLAUDE, theirs)
+        .write(".vscode/settings.json", r#"{"editor.tabSize": 2, "chat.agent.maxRequests": 9}"#);
+    sandbox.ok("import").says("skip: setting env.API_KEY").says("skip: setting a.b");
     assert_eq!(
         sandbox.value("adapters.yaml")["settings"],
-        json!({"claude-code": {"model": "opus", "permissions.deny": ["a", "b"]}})
+        json!({
+            "claude-code": {"model": "opus", "other": {"a": [1]}, "env": {"MODE": "x"}},
+            "vscode": {"chat.agent.maxRequests": 9},
+        })
     );
     sandbox.apply("");
-    assert_eq!(sandbox.read(CLAUDE), before);
-    sandbox.ok("inventory --json").never_says("hunter22");
+    sandbox.ok("inventory --json").says("other").never_says("hunter22");
+    sandbox.ok("remove");
+    assert_eq!(sandbox.read(CLAUDE), theirs);
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub struct Call {
     pub cwd: PathBuf,
     /// The folder that the command starts in, if the call names one.
     pub workdir: PathBuf,
+    /// The tool's own input.
+    pub input: Value,
     pub raw: Value,
 }
 
@@ -32,7 +34,8 @@ pub fn patched_paths(text: &str) -> Vec<&str> {
     lines.filter_map(|line| marks.iter().find_map(|mark| line.trim().strip_prefix(mark))).collect()
 }
 
-fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Value> {
+/// The value at the first of some dotted paths that has one.
+pub(super) fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Value> {
     let at = |path: &str| {
         value::get(root, &path.split('.').filter(|key| !key.is_empty()).map(String::from).collect::<Vec<_>>())
     };
@@ -45,7 +48,7 @@ fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Val
 }
 
 /// Each text in `input`, with the nearest key above it in lowercase.
-fn texts<'a>(key: &str, input: &'a Value, found: &mut Vec<(String, &'a str)>) {
+pub(super) fn texts<'a>(key: &str, input: &'a Value, found: &mut Vec<(String, &'a str)>) {
     match input {
         Value::String(text) => found.push((key.to_lowercase(), text)),
         Value::Array(items) => items.iter().for_each(|item| texts(key, item, found)),
@@ -134,6 +137,7 @@ impl Call {
             paths,
             cwd,
             workdir,
+            input: input.clone(),
             raw,
         }
     }

@@ -1,6 +1,8 @@
 //! What a host sends to a hook, in one shape for all hosts, and the reply in the host's own.
 
 mod call;
+mod native;
+mod patch;
 pub mod portable;
 
 use std::borrow::Cow;

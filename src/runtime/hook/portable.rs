@@ -1,70 +1,150 @@
-//! Runs the user's hook program with the same input on every host.
+//! Runs the user's hook program with the same input on every host: ours, or that of the host that it
+//! was written for.
 
 use std::io::{Seek, Write};
-use std::process::Stdio;
+use std::process::ExitStatus;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::native::{Home, Told};
 use super::{BLOCK, Incoming, Reply};
 use crate::base::machine::normalize;
-use crate::base::process;
-use crate::base::words::word;
+use crate::base::{process, template};
 use crate::model::server::Server;
-use crate::model::{Event, ToolKind};
 use crate::place::Workspace;
 use crate::runtime::mcp::Resolved;
 use crate::surfaces::hooks::line::HookLine;
+use crate::surfaces::hooks::native::kind_word;
 use crate::surfaces::own_program::spelling;
+
+/// What goes to the host beside the verdict.
+#[derive(Default)]
+struct Asides {
+    warnings: String,
+    /// A whole reply, for a call that is not refused by us.
+    reply: Option<Reply>,
+}
+
+struct Ended {
+    status: ExitStatus,
+    stdout: String,
+    stderr: String,
+}
+
+impl Ended {
+    fn warning(&self) -> String {
+        if self.status.success() {
+            return String::new();
+        }
+        format!("adapters: the hook's program failed ({}): {}\n", self.status, self.stderr)
+    }
+}
+
+fn refusal(reason: String) -> Option<String> {
+    Some(if reason.is_empty() { "a hook blocked this".to_owned() } else { reason })
+}
 
 impl HookLine {
     pub fn run(&self, workspace: &Workspace) -> Reply {
-        let mut said = String::new();
-        let mut reply = self.caller.answer(workspace, self.event, |incoming| self.call(incoming, &mut said));
-        reply.stderr.insert_str(0, &said);
+        let mut asides = Asides::default();
+        let reply = self.caller.answer(workspace, self.event, |incoming| match &self.payload {
+            Some(id) => self.call_as(id, incoming, &mut asides),
+            None => self.call(incoming, &mut asides),
+        });
+        let mut reply = asides.reply.unwrap_or(reply);
+        reply.stderr.insert_str(0, &asides.warnings);
         reply
     }
 
-    fn call(
-        &self,
-        Incoming { workspace, host, call, root }: &Incoming<'_>,
-        said: &mut String,
-    ) -> Result<Option<String>> {
-        let is_tool_event = matches!(self.event, Event::PreTool | Event::PostTool);
-        let tool = call
-            .kind
-            .and_then(ToolKind::in_hooks)
-            .map(|kind| word(&kind))
-            .or(call.tool.clone())
-            .filter(|_| is_tool_event);
-        let is_wanted = |wanted: &String| [&tool, &call.tool].contains(&&Some(spelling::word(wanted)));
-        if !self.tool.is_empty() && !self.tool.iter().any(is_wanted) {
-            return Ok(None);
-        }
-        let paths: Vec<_> = call.paths.iter().filter(|_| is_tool_event).map(|path| normalize(path)).collect();
-        let payload = json!({
-            "event": self.event, "host": host.id(), "tool": tool, "command": call.command, "paths": paths, "cwd": call.cwd, "raw": call.raw,
-        });
+    fn tools(&self) -> Vec<String> {
+        self.tool.iter().map(|tool| spelling::word(tool)).collect()
+    }
+
+    /// Runs the program. Each of `variables` is set to the project's folder.
+    fn start(&self, incoming: &Incoming<'_>, payload: &Value, variables: &[String]) -> Result<Ended> {
+        let Incoming { workspace, root, .. } = incoming;
         let mut input = tempfile::tempfile()?;
         input.write_all(format!("{payload}\n").as_bytes())?;
         input.rewind()?;
-        let args = self.argv[1..].iter().map(|arg| spelling::read(arg)).collect();
-        let program = Resolved::new(
-            &Server { command: spelling::read(&self.argv[0]), args, ..Server::default() },
-            &workspace.machine,
-        )?;
-        // What the program prints must not reach the host, which would take it for a reply.
-        let mut command = program.command(&workspace.machine, root)?;
-        let errors = tempfile::tempfile()?;
-        command.stdin(input).stdout(Stdio::null()).stderr(errors.try_clone()?);
+        let folder =
+            |name: &str| variables.iter().any(|it| it == name).then(|| root.to_string_lossy().into_owned());
+        let mut words = self.argv.iter().map(|word| spelling::read(word).filled(folder));
+        let program =
+            Server { command: words.next().unwrap_or_default(), args: words.collect(), ..Server::default() };
+        let mut command = Resolved::new(&program, &workspace.machine)?.command(&workspace.machine, root)?;
+        command.envs(variables.iter().map(|name| (name, root)));
+        // What the program prints must not reach the host unread, which would take it for a reply.
+        let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let status = command.status().context("cannot start the hook's program")?;
-        let stderr = process::captured(&errors)?.trim().to_owned();
-        match status.code() {
-            Some(code) if code == i32::from(BLOCK) => {
-                return Ok(Some(if stderr.is_empty() { "a hook blocked this".to_owned() } else { stderr }));
+        let printed = |file| process::captured(file).map(|text| text.trim().to_owned());
+        Ok(Ended { status, stdout: printed(&stdout)?, stderr: printed(&stderr)? })
+    }
+
+    fn call(&self, incoming: &Incoming<'_>, asides: &mut Asides) -> Result<Option<String>> {
+        let Incoming { host, call, .. } = incoming;
+        let has_a_tool = self.event.has_a_tool();
+        let tool = call.kind.and_then(kind_word).or(call.tool.clone()).filter(|_| has_a_tool);
+        let is_wanted = |wanted: String| [&tool, &call.tool].contains(&&Some(wanted));
+        if !self.tool.is_empty() && !self.tools().into_iter().any(is_wanted) {
+            return Ok(None);
+        }
+        let paths: Vec<_> = call.paths.iter().filter(|_| has_a_tool).map(|path| normalize(path)).collect();
+        let payload = json!({
+            "event": self.event, "host": host.id(), "tool": tool, "command": call.command, "paths": paths, "cwd": call.cwd, "raw": call.raw,
+        });
+        let ended = self.start(incoming, &payload, &[])?;
+        if ended.status.code() == Some(BLOCK.into()) {
+            return Ok(refusal(ended.stderr));
+        }
+        asides.warnings = ended.warning();
+        Ok(None)
+    }
+
+    /// Runs a program that was written for the host `id`.
+    fn call_as(&self, id: &str, incoming: &Incoming<'_>, asides: &mut Asides) -> Result<Option<String>> {
+        let (hooks, native) = (incoming.workspace.catalog.find(id)?.native_hooks())
+            .with_context(|| format!("the payload of {id} is not described"))?;
+        let (home, tools) = (Home { hooks, native, event: self.event }, self.tools());
+        let matcher =
+            self.matcher.as_ref().map(|it| regex_lite::Regex::new(&spelling::word(it))).transpose()?;
+        let is_wanted = |told: &Told| {
+            (tools.is_empty() || told.names.iter().chain(&told.kind).any(|name| tools.contains(name)))
+                && matcher.as_ref().is_none_or(|matcher| told.names.iter().any(|name| matcher.is_match(name)))
+        };
+        if incoming.host.id() == id {
+            if let Some(told) = Some(home.as_it_is(incoming)).filter(is_wanted) {
+                let Ended { status, stdout, stderr } =
+                    self.start(incoming, &told.payload, &native.variables)?;
+                let code = status.code().and_then(|code| code.try_into().ok()).unwrap_or(1);
+                asides.reply = Some(Reply { stdout, stderr, code });
             }
-            Some(0) => {}
-            _ => *said = format!("adapters: the hook's program failed ({status}): {stderr}\n"),
+            return Ok(None);
+        }
+
+        let (mut refusals, mut context) = (Vec::new(), Vec::new());
+        for told in home.tell(incoming, &tools)?.into_iter().filter(is_wanted) {
+            let ended = self.start(incoming, &told.payload, &native.variables)?;
+            let answer = home.understand(ended.status.code(), &ended.stdout, &ended.stderr);
+            match answer.refusal {
+                Some(reason) => refusals.extend(refusal(reason)),
+                None => asides.warnings += &ended.warning(),
+            }
+            if answer.rewrites {
+                asides.warnings +=
+                    "adapters: the hook changed the tool's input, which only its own host heeds\n";
+            }
+            context.extend(answer.context);
+        }
+        if !refusals.is_empty() {
+            return Ok(Some(refusals.join("\n")));
+        }
+        let shape =
+            incoming.host.descriptor.hooks.as_deref().and_then(|hooks| hooks.context.get(&self.event));
+        if let Some(shape) = shape.filter(|_| !context.is_empty()) {
+            let printed = template::fill(shape, &minijinja::context!(text => context.join("\n")))?;
+            asides.reply = Some(Reply { stdout: format!("{printed}\n"), ..Reply::default() });
         }
         Ok(None)
     }

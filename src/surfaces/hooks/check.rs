@@ -7,6 +7,7 @@ use serde_json::json;
 use super::HooksHandler;
 use super::render::command_path;
 use crate::base::diagnostics::Fault;
+use crate::descriptor::{self, Native};
 use crate::model::Surface;
 use crate::model::server::{Server, Text};
 use crate::surfaces::Checks;
@@ -21,6 +22,15 @@ impl Checks for HooksHandler {
         let names = context!(command => "a", event => "a", id => "a", timeout => 1);
         check.templates(at, json!({"at": hooks.at, "entry": hooks.entry}), &names);
         check.templates(at, json!({"deny": hooks.deny, "allow": hooks.allow}), &context!(reason => "a"));
+        check.templates(at, json!({"context": hooks.context}), &context!(text => "a"));
+        if let Some(native) = &hooks.native {
+            let sample = |holes: &[&'static str]| {
+                descriptor::context(holes.iter().map(|hole| (*hole, "a".into())).collect())
+            };
+            let calls: Vec<_> = native.calls.iter().map(|call| json!({"input": call.input})).collect();
+            check.templates(at, json!({"native": {"sends": native.sends}}), &sample(&Native::PAYLOAD_HOLES));
+            check.templates(at, json!({"native": {"calls": calls}}), &sample(&Native::INPUT_HOLES));
+        }
         if let Some(name) = &hooks.template {
             check.places(Surface::Hooks);
             check.template_file(at, name, &context!(hooks => Serde(&json!([]))));
@@ -35,7 +45,12 @@ impl Checks for HooksHandler {
 
     fn diagnose(&self, doctor: &mut Doctor<'_>) {
         for hook in &doctor.setup.hooks {
-            let mut words = hook.run.iter().map(|word| Text::parse(word));
+            let home = hook.payload.as_ref().and_then(|id| doctor.workspace.catalog.get(id)?.native_hooks());
+            let root = |name: &str| {
+                let is_given = home?.1.variables.iter().any(|it| it == name);
+                is_given.then(|| doctor.workspace.root.to_string_lossy().into_owned())
+            };
+            let mut words = hook.run.iter().map(|word| Text::parse(word).filled(root));
             let Some(command) = words.next() else { continue };
             let program = Server { command, args: words.collect(), ..Server::default() };
             for name in program.variables(true) {

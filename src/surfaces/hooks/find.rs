@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::line::Caller;
-use super::render::{GUARD, command_path};
+use super::render::{GUARD, command_path, entry_slot};
 use crate::base::{secrets, template};
 use crate::descriptor::Write;
-use crate::descriptor::{Host, Spot};
+use crate::descriptor::{Hooks, Host, Spot};
 use crate::document::value;
 use crate::model::Surface;
 use crate::model::artifact::Slot;
@@ -54,6 +54,36 @@ fn generated_hooks(text: &str) -> Vec<FoundHook> {
     listed.into_iter().flatten().enumerate().filter_map(found).collect()
 }
 
+/// An item of one of the lists in a host's file. It can hold several commands.
+pub struct Listed<'v> {
+    pub list: Vec<String>,
+    /// The host's own name for it.
+    pub event: String,
+    pub index: usize,
+    pub entry: &'v Value,
+}
+
+fn any(keys: &[String], is_open: fn(&String) -> bool) -> Vec<String> {
+    keys.iter().map(|key| if is_open(key) { "*".to_owned() } else { key.clone() }).collect()
+}
+
+pub fn listed<'v>(hooks: &Hooks, root: &'v Value) -> Vec<Listed<'v>> {
+    let event_field = hooks
+        .entry
+        .iter()
+        .find(|(_, source)| source.as_str().and_then(template::expression) == Some("event"));
+    let mut found = Vec::new();
+    for list in value::expand(root, &any(&hooks.at, |key| !template::is_plain(key))) {
+        let entries = value::get(root, &list).and_then(Value::as_array);
+        for (index, entry) in entries.into_iter().flatten().enumerate() {
+            let event = event_field.and_then(|(field, _)| entry[field].as_str());
+            let event = event.or(list.last().map(String::as_str)).unwrap_or_default().to_owned();
+            found.push(Listed { list: list.clone(), event, index, entry });
+        }
+    }
+    found
+}
+
 impl Finder<'_> {
     pub fn hooks(&self, host: &Host, spot: &Spot<'_>) -> Vec<FoundHook> {
         // Another host's file is in that host's shape.
@@ -71,39 +101,24 @@ impl Finder<'_> {
                 &self.disk.read(&spot.key).ok().flatten().unwrap_or_default(),
             ));
         };
-        let any = |keys: &[String], is_open: fn(&String) -> bool| {
-            keys.iter().map(|key| if is_open(key) { "*".to_owned() } else { key.clone() }).collect::<Vec<_>>()
-        };
         let commands = any(&key, |key| key.parse::<usize>().is_ok());
-        let event_field = hooks
-            .entry
-            .iter()
-            .find(|(_, source)| source.as_str().and_then(template::expression) == Some("event"));
         let root = self.document_of(spot);
         let mut found = Vec::new();
-        for list in value::expand(&root, &any(&hooks.at, |key| !template::is_plain(key))) {
-            for (index, entry) in
-                value::get(&root, &list).and_then(Value::as_array).into_iter().flatten().enumerate()
-            {
-                let event = event_field
-                    .and_then(|(field, _)| entry[field].as_str())
-                    .or(list.last().map(String::as_str))
-                    .unwrap_or_default();
-                for path in value::expand(entry, &commands) {
-                    let command =
-                        value::get(entry, &path).and_then(Value::as_str).unwrap_or_default().to_owned();
-                    let timeout = value::get(entry, &path[..path.len() - 1])
-                        .map_or(Value::Null, |handler| handler["timeout"].clone());
-                    let slot = Slot::Item { list: list.clone(), key: key.clone(), id: command.clone() };
-                    found.push(FoundHook {
-                        event: event.to_owned(),
-                        command,
-                        slot,
-                        index,
-                        entry: entry.clone(),
-                        timeout,
-                    });
-                }
+        for Listed { list, event, index, entry } in listed(hooks, &root) {
+            for path in value::expand(entry, &commands) {
+                let command = value::get(entry, &path).and_then(Value::as_str).unwrap_or_default().to_owned();
+                let timeout = value::get(entry, &path[..path.len() - 1])
+                    .map_or(Value::Null, |handler| handler["timeout"].clone());
+                // The commands of an entry are owned together.
+                let slot = entry_slot(hooks, &list, entry).unwrap_or(Slot::Files);
+                found.push(FoundHook {
+                    event: event.clone(),
+                    command,
+                    slot,
+                    index,
+                    entry: entry.clone(),
+                    timeout,
+                });
             }
         }
         found

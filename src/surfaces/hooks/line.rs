@@ -33,6 +33,12 @@ pub struct HookLine {
     /// Run only for this kind of tool, or the tool of this name
     #[arg(long)]
     pub tool: Vec<String>,
+    /// Give the program this host's payload and variables, and read its answer as that host would
+    #[arg(long, value_name = "ID")]
+    pub payload: Option<String>,
+    /// Run only where that host would find this pattern
+    #[arg(long, value_name = "PATTERN", requires = "payload")]
+    pub matcher: Option<String>,
     /// The program and its arguments
     #[arg(last = true, required = true)]
     pub argv: Vec<String>,
@@ -45,6 +51,10 @@ impl HookLine {
         let run = spec.argv.iter().map(|word| spelling::read(word).to_string()).collect();
         let tool =
             crate::base::schema::OneOrMany::Many(spec.tool.iter().map(|tool| spelling::word(tool)).collect());
-        Some((Hook { event: spec.event, tool, run, ..Hook::default() }, spec.caller))
+        let matcher = spec.matcher.as_deref().map(spelling::word);
+        Some((
+            Hook { event: spec.event, tool, run, payload: spec.payload, matcher, ..Hook::default() },
+            spec.caller,
+        ))
     }
 }

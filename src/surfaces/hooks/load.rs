@@ -1,22 +1,46 @@
 //! Checks the hooks and the guard of a manifest.
 
 use crate::base::diagnostics::Fault;
-use crate::model::Event;
-use crate::model::manifest::Manifest;
-use crate::surfaces::loader::Loader;
+use crate::model::manifest::{Hook, Manifest, Timeout};
+use crate::surfaces::loader::{Loader, unknown_host};
 
 impl Loader<'_> {
+    fn payload_fault(&self, hook: &Hook) -> Option<Fault> {
+        let Some(id) = &hook.payload else {
+            let fault = Fault::new(&["matcher"], "a matcher is for one host's payload").at_key();
+            return hook.matcher.is_some().then(|| fault.hint("add `payload`, or use `tool`"));
+        };
+        let Some(host) = self.catalog.get(id) else { return unknown_host(self.catalog, &["payload"], id) };
+        let Some((hooks, native)) = host.native_hooks() else {
+            let known = self.catalog.hosts().filter(|it| it.native_hooks().is_some()).map(|it| it.id());
+            let hint = format!("it is known for {}", known.collect::<Vec<_>>().join(", "));
+            return Some(
+                Fault::new(&["payload"], format!("the payload of {id} is not described")).hint(hint),
+            );
+        };
+        if !hooks.events.contains_key(&hook.event) {
+            return Some(Fault::new(&["event"], format!("{id} has no such event")).hint("remove `payload`"));
+        }
+        let error = super::native::check_matcher(native, hook.event, hook.matcher.as_ref()?).err()?;
+        Some(Fault::new(&["matcher"], error.to_string()).hint("mend it, or remove it"))
+    }
+
     pub fn hooks(&mut self, manifest: &Manifest) {
         for (index, hook) in manifest.hooks.iter().enumerate() {
             let index = index.to_string();
             self.check_hosts(&["hooks", &index, "hosts"], hook.hosts.as_deref().unwrap_or_default());
-            if hook.timeout.as_ref().is_some_and(|timeout| !timeout.suits_a_hook()) {
+            self.check_hosts(&["hooks", &index, "except"], &hook.except);
+            self.faults.extend(self.payload_fault(hook).map(|fault| fault.under(&["hooks", &index])));
+            // The host that it was written for may allow more.
+            let suits =
+                |it: &Timeout| it.suits_a_hook() || hook.payload.is_some() && it.milliseconds().is_some();
+            if hook.timeout.as_ref().is_some_and(|timeout| !suits(timeout)) {
                 self.faults.push(
                     Fault::new(&["hooks", &index, "timeout"], "this is not a time of up to 5m")
                         .hint("some hosts allow a hook no more"),
                 );
             }
-            if !hook.tool.is_empty() && !matches!(hook.event, Event::PreTool | Event::PostTool) {
+            if !hook.tool.is_empty() && !hook.event.has_a_tool() {
                 self.faults.push(
                     Fault::new(&["hooks", &index, "tool"], "this event has no tool")
                         .hint("remove `tool`, or use `pre-tool`"),

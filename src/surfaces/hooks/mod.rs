@@ -6,6 +6,8 @@ mod import;
 pub mod line;
 mod live;
 mod load;
+pub mod native;
+mod own_entries;
 pub mod render;
 
 use anyhow::Result;

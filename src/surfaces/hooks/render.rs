@@ -1,6 +1,6 @@
 //! Hooks and the guard: an entry for each in a host's file, or one generated extension.
 //!
-//! No entry has a matcher. Hosts disagree on them and one ignores them, so the shim picks the tools.
+//! No shim's entry has a matcher. Hosts disagree on them and one ignores them, so the shim picks the tools.
 
 use std::path::Path;
 
@@ -9,17 +9,20 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
+use super::native::NativeForm;
+use super::own_entries::OwnEntries;
 use crate::base::machine::slashed;
 use crate::base::words::word;
 use crate::base::{digest, template};
 use crate::descriptor::{Hooks, Spot};
+use crate::document::value;
 use crate::model::Subject;
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
-use crate::model::manifest::Hook;
+use crate::model::manifest::{Hook, Timeout};
 use crate::model::remark::Weight;
 use crate::model::server::Text;
 use crate::model::setup::Setup;
-use crate::model::{Event, Scope, Surface};
+use crate::model::{Event, Level, Scope, Surface};
 use crate::place::{Reader, Site};
 use crate::surfaces::own_program::spelling;
 use crate::surfaces::{Rendered, own_program};
@@ -52,18 +55,14 @@ impl Wanted<'_> {
     }
 
     fn is_for(self, reader: &Reader<'_>) -> bool {
-        self.0
-            .and_then(|hook| hook.hosts.as_ref())
-            .is_none_or(|hosts| hosts.iter().any(|id| id == reader.host.id()))
+        self.0.is_none_or(|hook| hook.is_for(reader.host.id()))
     }
 
-    fn seconds(self) -> u64 {
-        self.0.map_or(GUARD_SECONDS, |hook| {
-            hook.timeout
-                .as_ref()
-                .and_then(|it| it.milliseconds())
-                .map_or(DEFAULT_SECONDS, |ms| ms.div_ceil(1000))
-        })
+    fn seconds(self, site: &Site<'_>) -> u64 {
+        let Some(hook) = self.0 else { return GUARD_SECONDS };
+        let given = hook.timeout.as_ref().and_then(Timeout::milliseconds).map(|ms| ms.div_ceil(1000));
+        let at_home = || site.catalog.get(hook.payload.as_ref()?)?.native_hooks()?.1.timeout;
+        given.or_else(at_home).unwrap_or(DEFAULT_SECONDS).min(Timeout::MAX_HOOK_SECONDS)
     }
 
     fn argv(self, reader: &Reader<'_>, file: &str, all: &[Reader<'_>], site: &Site<'_>) -> Vec<String> {
@@ -93,6 +92,10 @@ impl Wanted<'_> {
         if let Some(hook) = self.0 {
             argv.extend(["--event".to_owned(), word(&hook.event)]);
             argv.extend(hook.tool.iter().flat_map(|tool| ["--tool".to_owned(), spelling::escape(tool)]));
+            argv.extend(hook.payload.iter().flat_map(|id| ["--payload".to_owned(), id.clone()]));
+            argv.extend(
+                hook.matcher.iter().map(|pattern| format!("--matcher={}", spelling::escape(pattern))),
+            );
             let mut run: Vec<Text> = hook.run.iter().map(|word| Text::parse(word)).collect();
             // The user's hooks run in every project, whose own files they must not pick up.
             for word in run.iter_mut().filter(|_| site.scope == Scope::User) {
@@ -131,17 +134,29 @@ fn descriptor_options(reader: &Reader<'_>, site: &Site<'_>) -> (Vec<String>, boo
 
 pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
     let readers = site.readers(Surface::Hooks, &mut out.remarks);
-    let wanted: Vec<Wanted<'_>> = setup
-        .guard
-        .iter()
-        .map(|_| Wanted(None))
-        .chain(setup.hooks.iter().map(|hook| Wanted(Some(hook))))
-        .collect();
+    let own_entries = OwnEntries::new(&setup.hooks, &readers, site);
     for reader in &readers {
         let id = reader.host.id();
         let Some((hooks, own)) = reader.host.descriptor.hooks.as_deref().zip(reader.own(site.view)) else {
             continue;
         };
+        let mut wanted: Vec<Wanted<'_>> = setup.guard.iter().map(|_| Wanted(None)).collect();
+        for (index, hook) in setup.hooks.iter().enumerate().filter(|(_, hook)| hook.is_for(id)) {
+            match own_entries.file_for(index, reader) {
+                Some(_) if hook.payload.as_deref() == Some(id) => {}
+                Some(file) => {
+                    let reason = format!(
+                        "the host runs it from {}, with its own payload; a second entry would run it twice",
+                        site.machine.show(file)
+                    );
+                    out.remarks.degraded(id, Level::Conditional, hook.subject(), reason);
+                }
+                None => {
+                    tell_losses(hook, reader, hooks, site, out);
+                    wanted.push(Wanted(Some(hook)));
+                }
+            }
+        }
         for missed in wanted.iter().filter(|it| it.is_for(reader) && !it.reaches(reader)) {
             out.remarks.skip(
                 id,
@@ -156,6 +171,7 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
                     wanted,
                     event,
                     argv: argv.clone(),
+                    seconds: wanted.seconds(site),
                 })
             })
             .collect();
@@ -177,6 +193,32 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
             Err(error) => out.remarks.skip(id, Surface::Hooks, format!("{error:#}")),
         }
     }
+    out.artifacts.extend(own_entries.artifacts);
+}
+
+/// Says what a hook that was written for another host does not get through the shim.
+fn tell_losses(hook: &Hook, reader: &Reader<'_>, hooks: &Hooks, site: &Site<'_>, out: &mut Rendered) {
+    let home = hook.payload.as_ref().and_then(|id| site.catalog.get(id));
+    let Some(form) = home.and_then(NativeForm::of).filter(|_| hooks.events.contains_key(&hook.event)) else {
+        return;
+    };
+    let mut tell =
+        |weight, reason: String| out.remarks.add(weight, Some(reader.host.id()), hook.subject(), reason);
+    if hook.timeout.as_ref().is_some_and(|timeout| !timeout.suits_a_hook()) {
+        tell(Weight::Note, format!("it may take {} seconds at most", Timeout::MAX_HOOK_SECONDS));
+    }
+    if hook.payload.as_deref() == Some(reader.host.id()) {
+        return;
+    }
+    for tool in form.untold_tools(hook) {
+        tell(
+            Weight::Skip,
+            format!("no counterpart of `{tool}` is known, so it runs only for a tool of that very name"),
+        );
+    }
+    if form.native.plain_context.contains(&hook.event) && !hooks.context.contains_key(&hook.event) {
+        tell(Weight::Skip, "it runs, but no way is known to give the model what it prints".to_owned());
+    }
 }
 
 /// One thing for a host to call, on one of its own events.
@@ -184,6 +226,7 @@ struct Call<'a> {
     wanted: Wanted<'a>,
     event: &'a str,
     argv: Vec<String>,
+    seconds: u64,
 }
 
 /// The path to the command inside an entry of this shape.
@@ -198,22 +241,24 @@ pub fn command_path(shape: &Value) -> Option<Vec<String>> {
     }
 }
 
+/// Where an entry of this list stands. It is known by its first command.
+pub fn entry_slot(hooks: &Hooks, list: &[String], entry: &Value) -> Option<Slot> {
+    let key = command_path(&Value::Object(hooks.entry.clone()))?;
+    let id = value::get(entry, &key)?.as_str()?.to_owned();
+    Some(Slot::Item { list: list.to_vec(), key, id })
+}
+
 impl Call<'_> {
     fn entry(&self, hooks: &Hooks, host: &str, file: &Spot<'_>) -> Result<Artifact> {
         let command = shlex::try_join(self.argv.iter().map(String::as_str))?;
         let id = format!("{}-{}", own_program::PROGRAM, &digest::of_bytes(command.as_bytes())[..8]);
-        let context =
-            context!(command => command.as_str(), event => self.event, id, timeout => self.wanted.seconds());
-        let shape = Value::Object(hooks.entry.clone());
+        let context = context!(command => command.as_str(), event => self.event, id, timeout => self.seconds);
+        let entry = template::fill(&Value::Object(hooks.entry.clone()), &context)?;
         let list = template::render_all(&hooks.at, &context)?;
         Ok(Artifact {
             format: file.place.format_of(&file.key),
-            slot: Slot::Item {
-                list,
-                key: command_path(&shape).context("its entry has no command")?,
-                id: command,
-            },
-            content: Content::Value(template::fill(&shape, &context)?),
+            slot: entry_slot(hooks, &list, &entry).context("its entry has no command")?,
+            content: Content::Value(entry),
             beside: file.place.beside.clone(),
             ..Artifact::new(file.key.clone(), self.wanted.subject(), host)
         })
@@ -223,7 +268,7 @@ impl Call<'_> {
 fn extension(reader: &Reader<'_>, template: &str, file: &str, calls: &[Call<'_>]) -> Result<Artifact> {
     let hooks: Vec<Value> = calls
         .iter()
-        .map(|call| json!({"event": call.event, "argv": call.argv, "timeout": call.wanted.seconds()}))
+        .map(|call| json!({"event": call.event, "argv": call.argv, "timeout": call.seconds}))
         .collect();
     let text = template::render(&reader.host.template(template)?, &context!(hooks => Serde(&hooks)))?;
     Ok(Artifact::file(

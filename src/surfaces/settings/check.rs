@@ -14,7 +14,7 @@ impl Checks for SettingsHandler {
         check.documents(Surface::Settings, None);
         for (access, given) in &settings.access {
             let mut faults = Vec::new();
-            flatten(settings, given, &[], &mut faults);
+            flatten(settings, given, &mut faults);
             check.add(&["settings", "access", &word(access)], faults);
         }
     }

@@ -2,43 +2,33 @@
 
 use serde_json::{Value, json};
 
+use super::keys::split;
+use super::render::parts_of;
 use crate::base::secrets;
 use crate::descriptor::{Host, Spot};
-use crate::document::value;
 use crate::model::Surface;
 use crate::model::artifact::Slot;
-use crate::surfaces::finder::Finder;
 use crate::surfaces::item::Item;
 use crate::surfaces::layer::Layer;
 
-impl Finder<'_> {
-    /// The keys of the host's catalogue that a file sets.
-    pub fn settings(&self, host: &Host, spot: &Spot<'_>) -> Vec<(String, Value)> {
-        let Some(catalogue) = host.descriptor.settings.as_deref().filter(|_| self.disk.exists(&spot.key))
-        else {
+impl Layer<'_> {
+    /// The settings of a file that the host's catalogue knows, and any others that are ours.
+    pub fn settings(&self, host: &Host, spot: &Spot<'_>) -> Vec<Item> {
+        let root = self.finder.document_of(spot);
+        let Some((catalogue, root)) = host.descriptor.settings.as_deref().zip(root.as_object()) else {
             return Vec::new();
         };
-        let root = self.document_of(spot);
-        let set = catalogue.keys.iter().filter_map(|(key, kind)| {
-            Some((key, value::get(&root, &catalogue.path(key)).filter(|it| kind.check(it).is_ok())?))
-        });
-        set.map(|(key, setting)| (key.clone(), setting.clone())).collect()
-    }
-}
-
-impl Layer<'_> {
-    pub fn settings(&self, host: &Host, spot: &Spot<'_>) -> Vec<Item> {
-        let item = |(key, setting): (String, Value)| {
-            let path =
-                host.descriptor.settings.as_ref().map(|catalogue| catalogue.path(&key)).unwrap_or_default();
-            let slot = super::render::parts(&path, &setting).pop().map_or(Slot::Files, |(slot, _)| slot);
+        let item = |(path, setting): (Vec<String>, &Value)| {
+            let key = path.join(".");
+            let slot = parts_of(catalogue, &key, setting).pop().map_or(Slot::Files, |(slot, _)| slot);
             let masked = secrets::mask_replaced(&json!({ "": setting }), None)[""].take();
             Item {
                 entry: Some(secrets::mask_value(&key, &masked)),
-                holds_credential: secrets::holds_credential(&key, &setting),
+                holds_credential: secrets::holds_credential(&key, setting),
                 ..self.item(host, Surface::Settings, &key, &spot.key, &slot)
             }
         };
-        self.finder.settings(host, spot).into_iter().map(item).collect()
+        let items = split(catalogue, root, &[]).into_iter().map(item);
+        items.filter(|item| item.ours || catalogue.keys.contains_key(&item.name)).collect()
     }
 }

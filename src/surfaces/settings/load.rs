@@ -1,40 +1,41 @@
-//! Checks a host's settings against its catalogue.
+//! Reads a host's settings. Its catalogue gives the types of those that it knows.
 
 use serde_json::{Map, Value};
 
-use crate::base::diagnostics::{Fault, suggest};
+use crate::base::diagnostics::Fault;
 use crate::descriptor::Settings;
+use crate::model::Noun;
+use crate::model::remark::Weight;
 use crate::model::setup::Setting;
 use crate::surfaces::loader::{Loader, unknown_host};
 
-/// Each key of the catalogue that `given` sets, whether by nesting or with dots.
+/// Each setting that `given` has, whether by nesting or with dots.
 pub fn flatten(
     catalogue: &Settings,
     given: &Map<String, Value>,
-    at: &[&str],
     faults: &mut Vec<Fault>,
 ) -> Vec<(String, Value)> {
     let mut found = Vec::new();
-    for (part, value) in given {
-        let at = [at, &[part]].concat();
+    for (at, value) in super::keys::split(catalogue, given, &[]) {
         let key = at.join(".");
-        let is_prefix = || catalogue.keys.keys().any(|known| known.starts_with(&format!("{key}.")));
-        match (catalogue.keys.get(&key).map(|kind| kind.check(value)), value) {
-            (Some(Ok(())), _) => found.push((key, value.clone())),
-            (Some(Err(expected)), _) => faults.push(
+        match catalogue.keys.get(&key).map_or(Ok(()), |kind| kind.check(value)) {
+            Ok(()) => found.push((key, value.clone())),
+            Err(expected) => faults.push(
                 Fault::new(&at, format!("this is not a value for `{key}`"))
                     .hint(format!("expected {expected}")),
             ),
-            (None, Value::Object(inner)) if is_prefix() => {
-                found.extend(flatten(catalogue, inner, &at, faults))
-            }
-            (None, _) => {
-                let hint = suggest(&key, catalogue.keys.keys().map(String::as_str));
-                faults.push(Fault::new(&at, format!("unknown setting `{key}`")).at_key().hint(hint));
-            }
         }
     }
     found
+}
+
+/// The key of the catalogue that an unknown one differs from by a slip of the hand.
+fn probably_meant<'c>(catalogue: &'c Settings, key: &str) -> Option<&'c String> {
+    if catalogue.keys.contains_key(key) {
+        return None;
+    }
+    let allowed = if key.len() > 10 { 2 } else { 1 };
+    catalogue.keys.keys().find(|known| strsim::damerau_levenshtein(known, key) <= allowed)
 }
 
 impl Loader<'_> {
@@ -48,10 +49,15 @@ impl Loader<'_> {
             .map(|host| host.descriptor.settings.as_deref())
         {
             Some(Some(catalogue)) => {
-                let setting = |(key, value)| Setting { host: id.to_owned(), key, value };
-                self.setup
-                    .settings
-                    .extend(flatten(catalogue, given, &[], &mut faults).into_iter().map(setting));
+                for (key, value) in flatten(catalogue, given, &mut faults) {
+                    if let Some(known) = probably_meant(catalogue, &key) {
+                        let reason = format!(
+                            "it is written as typed, but is not in the catalogue; did you mean `{known}`?"
+                        );
+                        self.setup.remarks.add(Weight::Note, Some(id), Noun::Setting.named(&key), reason);
+                    }
+                    self.setup.settings.push(Setting { host: id.to_owned(), key, value });
+                }
             }
             Some(None) => faults.push(
                 Fault::new::<&str>(&[], "no settings are known for this host")

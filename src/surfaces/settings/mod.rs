@@ -3,6 +3,7 @@
 mod check;
 mod find;
 mod import;
+mod keys;
 mod live;
 pub mod load;
 pub mod render;

@@ -1,14 +1,17 @@
 //! Settings. A list's items and a map's keys are owned one by one, so the user's own stay.
 
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 
-use crate::descriptor::Host;
-use crate::document::value;
+use super::keys::foreign_paths;
+use crate::descriptor::{Host, Settings};
+use crate::document::{Document, value};
 use crate::model::Noun;
-use crate::model::artifact::{Artifact, Content, Slot};
+use crate::model::artifact::{Artifact, Blob, Content, Slot};
 use crate::model::setup::Setup;
 use crate::model::{Level, Surface};
 use crate::place::Site;
+use crate::reconcile;
 use crate::surfaces::Rendered;
 
 /// The artifacts that make up one setting.
@@ -31,6 +34,31 @@ pub fn parts(path: &[String], setting: &Value) -> Vec<(Slot, Value)> {
         None => vec![(Slot::Entry(keys), leaf.clone())],
     };
     leaves.flat_map(split).collect()
+}
+
+/// The same, for a key of a host. A list that the catalogue does not know may be a command line, whose
+/// order counts, so it is owned whole.
+pub fn parts_of(catalogue: &Settings, key: &str, setting: &Value) -> Vec<(Slot, Value)> {
+    let path = catalogue.path(key);
+    if catalogue.keys.keys().any(|known| path.starts_with(&catalogue.path(known))) {
+        return parts(&path, setting);
+    }
+    let whole = |(pointer, leaf): (String, &Value)| {
+        (Slot::Entry([&path[..], &value::path(&pointer)].concat()), leaf.clone())
+    };
+    value::leaves(setting).into_iter().map(whole).collect()
+}
+
+/// Writes the artifacts into an empty file, and fails unless that reads back the same.
+fn read_back(artifacts: &[Artifact]) -> Result<()> {
+    let Some(format) = artifacts.first().and_then(|first| first.format) else { return Ok(()) };
+    let file = reconcile::alone(&artifacts.iter().collect::<Vec<_>>())?;
+    let root = Document::parse(format, file.get("").map_or(&[], Blob::bytes))?.value();
+    let is_there = |it: &Artifact| {
+        it.slot.get(&root).map(|read| Content::Value(read.clone()).fields()) == Some(it.content.fields())
+    };
+    ensure!(artifacts.iter().all(is_there), "the host's file would not hold this value as it is");
+    Ok(())
 }
 
 /// The settings with which a host enforces the main agent's access, if it has any.
@@ -67,6 +95,8 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         let readers = site.with(vec![host]).readers(Surface::Settings, &mut out.remarks);
         let Some((catalogue, reader)) = catalogue.zip(readers.first()) else { continue };
         let Some(file) = reader.own(site.view) else { continue };
+        let foreign = foreign_paths(host, &file.key, reader.scope, site);
+        let mut written: Vec<Vec<Artifact>> = Vec::new();
         for (key, setting) in wanted {
             let subject = Noun::Setting.named(key);
             if !catalogue.heeds(key, reader.scope) {
@@ -77,15 +107,34 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
                 );
                 continue;
             }
-            out.artifacts.extend(parts(&catalogue.path(key), setting).into_iter().map(|(slot, part)| {
-                Artifact {
-                    format: file.place.format_of(&file.key),
-                    slot,
-                    content: Content::Value(part),
-                    beside: file.place.beside.clone(),
-                    ..Artifact::new(file.key.clone(), subject.clone(), id)
-                }
-            }));
+            let parts = parts_of(catalogue, key, setting);
+            let is_used = |path: &Vec<String>| {
+                parts.iter().any(|(slot, _)| slot.keys().starts_with(path) || path.starts_with(slot.keys()))
+            };
+            if let Some((surface, _)) = foreign.iter().find(|(_, path)| is_used(path)) {
+                out.remarks.skip(
+                    id,
+                    &subject,
+                    format!("the host keeps its {0} there; write it under `{0}:`", surface.name()),
+                );
+                continue;
+            }
+            let artifact = |(slot, part)| Artifact {
+                format: file.place.format_of(&file.key),
+                slot,
+                content: Content::Value(part),
+                beside: file.place.beside.clone(),
+                ..Artifact::new(file.key.clone(), subject.clone(), id)
+            };
+            written.push(parts.into_iter().map(artifact).collect());
+        }
+        // Each is tried alone only to find the one at fault.
+        let all_read_back = read_back(&written.concat()).is_ok();
+        for artifacts in written {
+            match if all_read_back { Ok(()) } else { read_back(&artifacts) } {
+                Ok(()) => out.artifacts.extend(artifacts),
+                Err(error) => out.remarks.skip(id, &artifacts[0].subject, format!("{error:#}")),
+            }
         }
     }
 }
