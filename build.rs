@@ -18,9 +18,27 @@ fn resolved(id: &str, all: &BTreeMap<String, Value>) -> Option<Value> {
     Some(merged)
 }
 
+/// Writes `data/programs.yaml` as tables that are sorted by name, with each entry as JSON.
+fn embed_programs() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=data/programs.yaml");
+    let text = fs::read_to_string("data/programs.yaml")?;
+    let data = document::yaml::parse(&text).map_err(|error| error.in_file("data/programs.yaml"))?.value();
+    let mut code = format!("const ANY: &str = {:?};\n", data["any"].to_string());
+    for table in ["programs", "windows"] {
+        let entries = data[table].as_object().into_iter().flatten();
+        let mut rows: Vec<(&str, String)> = entries
+            .flat_map(|(names, entry)| names.split(' ').map(|name| (name, entry.to_string())))
+            .collect();
+        rows.sort();
+        code += &format!("const {}: &[(&str, &str)] = &{rows:?};\n", table.to_uppercase());
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("programs.rs"), code)?)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=descriptors");
     println!("cargo::rerun-if-changed=templates");
+    embed_programs()?;
     let mut all = BTreeMap::new();
     for entry in fs::read_dir("descriptors")? {
         let path = entry?.path();

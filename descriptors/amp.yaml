@@ -26,6 +26,17 @@ instructions:
   project: AGENTS.md
   user: "{{ home }}/AGENTS.md"
 
+permissions:
+  project: [{ path: .amp/settings.jsonc, write: existing }, .amp/settings.json]
+  user: [{ path: "{{ home }}/settings.jsonc", write: existing }, "{{ home }}/settings.json"]
+  decisions: { allow: allow, ask: ask, deny: reject }
+  order: first-match
+  entry: { at: [amp.permissions], item: { tool: Bash, action: "{{ decision }}", matches: { cmd: ["{{ rule }}"] } } }
+  rules:
+    - { kind: shell, text: "{{ command }}", partial: true }
+    # This could also fit a line that goes on to another command.
+    - { kind: shell, only: [ask, deny], text: "{{ command }} *", wider: ["{{ command }}*"], partial: true }
+
 support:
   servers:
     level: conditional

@@ -74,5 +74,19 @@ settings:
   user: ~/.gemini/antigravity-cli/settings.json
   keys: { permissions.allow: list, permissions.ask: list, permissions.deny: list }
 
+guard:
+  working_folders: [~/.gemini/antigravity/brain, ~/.gemini/antigravity-cli/brain]
+
+permissions:
+  project: .antigravity/settings.json
+  user: ~/.gemini/antigravity-cli/settings.json
+  ignore_files: .geminiignore
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "command({{ command }})", partial: true }
+    - { kind: web, text: "read_url({{ host }})", partial: true }
+    - { kind: tools, text: "mcp({{ server }}/{{ tool }})" }
+
 plugins:
   installed: [{ path: .agents/plugins }, { path: ~/.gemini/antigravity-cli/plugins }]

@@ -85,6 +85,20 @@ settings:
   access:
     read-only: { removedTools: [launch-process, save-file, str-replace-editor] }
 
+permissions:
+  project: [{ path: .augment/settings.local.json, write: never }, .augment/settings.json]
+  user: "{{ home }}/settings.json"
+  ignore_files: .augmentignore
+  decisions: { allow: allow, ask: ask-user, deny: deny }
+  order: first-match
+  entry:
+    at: [toolPermissions]
+    item: { toolName: launch-process, shellInputRegex: "{{ rule }}", permission: { type: "{{ decision }}" } }
+  # It matches a whole line.
+  rules:
+    - { kind: shell, only: [allow], text: '^{{ regex }}( [^;&|<>$`\n]*)?$' }
+    - { kind: shell, only: [ask, deny], text: '(^|[;&|(\n])\s*{{ regex }}(\s|[;&|)]|$)', partial: true }
+
 plugins:
   installed: [{ path: "{{ home }}/settings.json", at: [enabledPlugins] }]
 

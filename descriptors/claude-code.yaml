@@ -174,6 +174,36 @@ settings:
     read-only: { permissions.defaultMode: plan }
     workspace: { permissions.defaultMode: acceptEdits }
 
+guard:
+  working_folders: ["{{ home }}/plans", "{{ home }}/projects/*/memory", "{{ home }}/agent-memory", "{{ home }}/jobs"]
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+  ask:
+    hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
+
+permissions:
+  project: [{ path: .claude/settings.local.json, write: never }, .claude/settings.json]
+  user: "{{ home }}/settings.json"
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - kind: shell
+      text: "Bash({{ command }} *)"
+      wider: ["Bash({{ command }}:*)", "Bash({{ command }}*)"]
+      narrower: ["Bash({{ command }})"]
+    - { kind: shell, only: [ask, deny], text: "PowerShell({{ command }} *)", wider: ["PowerShell({{ command }}:*)"] }
+    - kind: read
+      text: "Read({{ path }})"
+      paths: &paths
+        anywhere: ["{{ glob }}", "**/{{ glob }}"]
+        project: ["./{{ glob }}", "/{{ glob }}"]
+        home: "~/{{ glob }}"
+        absolute: "//{{ glob }}"
+    # It accepts `Write(...)`, and never consults it.
+    - { kind: write, text: "Edit({{ path }})", narrower: ["Write({{ path }})"], paths: *paths }
+    - { kind: web, text: "WebFetch(domain:{{ host }})" }
+    - { kind: web, text: "WebFetch(domain:*.{{ host }})" }
+    - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", wider: ["mcp__{{ server }}"] }
+
 plugins:
   installed:
     - path: "{{ home }}/plugins/installed_plugins.json"
@@ -235,6 +265,7 @@ live:
     ~/.claude.json: { projects: { "{{ project }}": { hasTrustDialogAccepted: true } } }
   read_back: [claude, mcp, list]
   shell: { tool: Bash, args: { command: "{{ command }}" } }
+  asking: { args: [--permission-mode, default] }
   command: "/{{ name }} {{ arguments }}"
   model_settings: { model: "{{ model }}" }
   plugin: { validate: [claude, plugin, validate, "{{ source }}/plugins/{{ name }}"], server: plugin_probe-pack_probe_pack }

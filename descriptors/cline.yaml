@@ -7,7 +7,7 @@ home: "{{ env.CLINE_DIR or '~/.cline' }}"
 detect:
   binaries: [cline]
   npm: cline
-  paths: ["{{ home }}", .cline, .clinerules]
+  paths: ["{{ home }}", .cline, .clinerules, .clineignore]
 
 servers:
   user: "{{ home }}/data/settings/cline_mcp_settings.json"
@@ -29,6 +29,9 @@ instructions:
 
 # Roles and hooks are not mapped: a role is a .yaml file with front matter, and a hook is one program
 # for each event. Its workflows take no arguments, so a command goes to it as a skill.
+
+permissions:
+  ignore_files: .clineignore
 
 run:
   command: [cline]

@@ -117,6 +117,31 @@ settings:
     read-only: { permissions.defaultMode: plan }
     workspace: { permissions.defaultMode: acceptEdits }
 
+guard:
+  working_folders: ["{{ home }}/plans", "{{ home }}/memories", "{{ home }}/agent-memory", "{{ home }}/projects/*/memory"]
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+  ask:
+    hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
+
+permissions:
+  project: [{ path: .codebuddy/settings.local.json, write: never }, .codebuddy/settings.json]
+  user: "{{ home }}/settings.json"
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "Bash({{ command }}:*)", wider: ["Bash({{ command }} *)"], narrower: ["Bash({{ command }})"], partial: true }
+    - kind: read
+      text: "Read({{ path }})"
+      partial: true
+      paths: &paths
+        anywhere: ["{{ glob }}", "**/{{ glob }}"]
+        project: ["./{{ glob }}", "/{{ glob }}"]
+        home: "~/{{ glob }}"
+        absolute: "//{{ glob }}"
+    - { kind: write, text: "Edit({{ path }})", paths: *paths, partial: true }
+    - { kind: web, text: "WebFetch(domain:{{ host }})", partial: true }
+    - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", wider: ["mcp__{{ server }}"], partial: true }
+
 plugins:
   installed: [{ path: "{{ home }}/plugins/installed_plugins.json", at: [plugins] }]
 
@@ -141,6 +166,7 @@ live:
     ~/.codebuddy/settings.json: { trustedDirectories: ["{{ project }}"] }
   read_back: [codebuddy, mcp, list]
   shell: { tool: Bash, args: { command: "{{ command }}", description: Run a command } }
+  asking: {}
   # With plain output, the prompt can be sent before the commands are loaded.
   command: [--output-format, stream-json, --verbose, "/{{ name }} {{ arguments }}"]
   model_settings: { model: "{{ model }}" }

@@ -141,6 +141,22 @@ settings:
     read-only: { default_permissions: ":read-only" }
     workspace: { default_permissions: ":workspace" }
 
+guard:
+  working_folders: ["{{ home }}/memories"]
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+
+permissions:
+  project: [.codex/rules/adapters.rules, { path: .codex/rules/*.rules, write: never }]
+  user: ["{{ home }}/rules/adapters.rules", { path: "{{ home }}/rules/*.rules", write: never }]
+  decisions: { allow: allow, ask: prompt, deny: forbidden }
+  rules:
+    # It does not look into a line that has a redirect, a variable or a substitution.
+    - kind: shell
+      text: "{{ words }}"
+      line: 'prefix_rule(pattern={{ rule }}, decision="{{ decision }}")'
+      finds: '(?m)^prefix_rule\(\s*pattern\s*=\s*(?<rule>\[(?:[^\[\]]|\[[^\]]*\])*\])(?:[^)]*?decision\s*=\s*"(?<decision>\w+)")?'
+      partial: true
+
 plugins:
   installed:
     - path: "{{ home }}/config.toml"
@@ -200,6 +216,7 @@ live:
       projects: { "{{ project }}": { trust_level: trusted } }
   read_back: [codex, mcp, list, --json]
   shell: { tool: exec_command, args: { cmd: "{{ command }}" } }
+  asking: { args: [--sandbox, read-only, --dangerously-bypass-hook-trust] }
   model_settings: { model: "{{ model }}" }
 
 support:
@@ -210,7 +227,7 @@ support:
   commands: { level: unavailable, reason: the host has no command files }
 
 trust:
-  - gates: [servers, hooks, settings]
+  - gates: [servers, hooks, permissions, settings]
     granted_by:
       - { file: "{{ home }}/config.toml", at: [projects, "{{ project }}", trust_level], is: trusted }
     fix: start `codex` here and trust the folder

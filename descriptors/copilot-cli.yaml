@@ -123,6 +123,22 @@ settings:
     disableAllHooks: boolean
     autoUpdate: boolean
 
+guard:
+  working_folders: ["{{ home }}/session-state"]
+  server_tool: "{{ server }}-{{ tool }}"
+  ask: { permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
+  approve: { permissionDecision: allow }
+
+# No file can deny a command. An address without a scheme means only https.
+permissions:
+  project: .github/copilot/settings.json
+  user: "{{ home }}/settings.json"
+  decisions: { deny: deniedUrls }
+  entry: { at: ["{{ decision }}"] }
+  rules:
+    - { kind: web, text: "{{ host }}", wider: ["https://{{ host }}"], partial: true }
+    - { kind: web, text: "*.{{ host }}", partial: true }
+
 plugins:
   installed:
     - { path: "{{ home }}/settings.json", at: [enabledPlugins] }
@@ -167,14 +183,16 @@ live:
   env:
     COPILOT_OFFLINE: "true"
     COPILOT_AUTO_UPDATE: "false"
-    COPILOT_ALLOW_ALL: "true"
     COPILOT_PROVIDER_BASE_URL: "{{ model_url }}/v1"
     COPILOT_PROVIDER_API_KEY: unused
     # With a provider of one's own, the `model` setting does not count.
     COPILOT_MODEL: mock
   args: [--allow-all]
+  files:
+    ~/.copilot/config.json: { trustedFolders: ["{{ project }}"] }
   read_back: [copilot, mcp, list]
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
+  asking: {}
 
 support:
   commands: { level: unavailable, reason: the host has no command files }

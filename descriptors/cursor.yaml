@@ -8,7 +8,7 @@ home: ~/.cursor
 # Its terminal program is also called `agent`, which is too common a name to go by.
 detect:
   binaries: [cursor, cursor-agent]
-  paths: ["{{ home }}", .cursor]
+  paths: ["{{ home }}", .cursor, .cursorignore]
 
 servers:
   project: .cursor/mcp.json
@@ -137,8 +137,8 @@ hooks:
 
 # These are the terminal program's.
 settings:
-  project: .cursor/cli.json
-  user: "{{ home }}/cli-config.json"
+  project: { path: .cursor/cli.json, beside: &both_lists { permissions: { allow: [], deny: [] } } }
+  user: { path: "{{ home }}/cli-config.json", beside: *both_lists }
   keys:
     permissions.allow: list
     permissions.deny: list
@@ -148,6 +148,26 @@ settings:
     attribution: map
   project_keys: [permissions.allow, permissions.deny]
   state: [version, authInfo]
+
+guard:
+  working_folders: ["{{ home }}/plans", "{{ home }}/projects/*/canvases"]
+
+# Only the CLI reads these rules. It needs both lists, and has none for `ask`.
+permissions:
+  project: { path: .cursor/cli.json, beside: *both_lists }
+  user: { path: "{{ home }}/cli-config.json", beside: *both_lists }
+  ignore_files: .cursorignore
+  decisions: { allow: allow, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "Shell({{ program }})", wider: ["Shell({{ program }}:*)"], partial: true }
+    - { kind: shell, text: "Shell({{ first }}:{{ rest }})", partial: true }
+    - { kind: shell, text: "Shell({{ first }}:{{ rest }} *)", wider: ["Shell({{ first }}:{{ rest }}*)"], partial: true }
+    - { kind: read, text: "Read({{ path }})", partial: true, paths: &paths { anywhere: "**/{{ glob }}", project: "{{ glob }}", absolute: "/{{ glob }}" } }
+    - { kind: write, text: "Write({{ path }})", partial: true, paths: *paths }
+    - { kind: web, text: "WebFetch({{ host }})", partial: true }
+    - { kind: web, text: "WebFetch(*.{{ host }})", partial: true }
+    - { kind: tools, text: "Mcp({{ server }}:{{ tool }})", partial: true }
 
 plugins:
   installed: [{ path: "{{ home }}/plugins/local" }]

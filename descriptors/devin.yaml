@@ -37,5 +37,16 @@ agents:
   shape: { name: "{{ name }}", description: "{{ description }}" }
   keeps: [max-nesting]
 
+permissions:
+  project: .devin/config.json
+  user: "{{ home }}/config.json"
+  ignore_files: [.devinignore, { path: .codeiumignore, write: never }, { path: .windsurfignore, write: never }]
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "Exec({{ command }})" }
+    - { kind: read, text: "Read({{ path }})", partial: true, paths: &paths { anywhere: "**/{{ glob }}", project: "{{ glob }}" } }
+    - { kind: write, text: "Write({{ path }})", partial: true, paths: *paths }
+
 support:
   commands: { level: unavailable, reason: the host has no command files, fallback: use a skill }

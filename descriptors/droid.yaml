@@ -64,6 +64,15 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
 
+# Its deny list only asks.
+permissions:
+  project: [{ path: .factory/settings.local.json, write: never }, .factory/settings.json]
+  user: "{{ home }}/settings.json"
+  decisions: { allow: commandAllowlist, ask: commandDenylist, deny: commandBlocklist }
+  entry: { at: ["{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "{{ command }}", partial: true }
+
 run:
   command: [droid, exec]
   prompt: [--, "{{ prompt }}"]

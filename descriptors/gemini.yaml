@@ -7,7 +7,7 @@ home: "{{ env.GEMINI_CLI_HOME or '~' }}/.gemini"
 detect:
   binaries: [gemini]
   npm: "@google/gemini-cli"
-  paths: ["{{ home }}", .gemini, GEMINI.md]
+  paths: ["{{ home }}", .gemini, GEMINI.md, .geminiignore]
 
 servers:
   project: .gemini/settings.json
@@ -160,6 +160,26 @@ settings:
     read-only: { general.defaultApprovalMode: plan }
     workspace: { general.defaultApprovalMode: auto_edit }
 
+guard:
+  working_folders: ["{{ home }}/tmp"]
+  server_tool: "mcp_{{ server }}_{{ tool }}"
+  ask: { decision: ask, reason: "{{ reason }}", systemMessage: "{{ reason }}" }
+
+# It reads no policy from a project.
+permissions:
+  user: "{{ home }}/policies/adapters.toml"
+  ignore_files: .geminiignore
+  decisions: { allow: allow, ask: ask_user, deny: deny }
+  entry:
+    at: [rule]
+    item:
+      toolName: run_shell_command
+      commandPrefix: "{{ rule }}"
+      decision: "{{ decision }}"
+      priority: "{{ {'allow': 100, 'ask_user': 200, 'deny': 300}[decision] }}"
+  rules:
+    - { kind: shell, text: "{{ command }}" }
+
 plugins:
   installed: [{ path: "{{ home }}/extensions" }]
   manifests: [gemini-extension.json]
@@ -200,6 +220,7 @@ live:
     ~/.gemini/acknowledgments/agents.json: { "{{ project }}": { "{{ role }}": "{{ role_text | sha256 }}" } }
   read_back: [gemini, mcp, list]
   shell: { tool: run_shell_command, args: { command: "{{ command }}" } }
+  asking: {}
   command: "/{{ name }} {{ arguments }}"
   model_settings: { model.name: "{{ model }}" }
 

@@ -129,6 +129,22 @@ settings:
     compat: map
   project_keys: [permission.allow, permission.ask, permission.deny]
 
+guard:
+  server_tool: "{{ server }}__{{ tool }}"
+
+permissions:
+  project: .grok/config.toml
+  user: "{{ home }}/config.toml"
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permission, "{{ decision }}"] }
+  rules:
+    - { kind: shell, text: "Bash({{ command }} *)", wider: ["Bash({{ command }})", "Bash({{ command }}*)"] }
+    # A bare name is one file, and `~/` is literal text.
+    - { kind: read, text: "Read({{ path }})", partial: true, paths: &paths { anywhere: "**/{{ glob }}", project: "{{ glob }}" } }
+    - { kind: write, text: "Edit({{ path }})", partial: true, paths: *paths }
+    - { kind: web, text: "WebFetch(domain:{{ host }})" }
+    - { kind: tools, text: "MCPTool({{ server }}__{{ tool }})", wider: ["mcp__{{ server }}__{{ tool }}"] }
+
 plugins:
   installed: [{ path: "{{ home }}/installed-plugins/registry.json", at: [repos, "*", plugins] }]
 
@@ -147,6 +163,7 @@ live:
   read_back: [grok, inspect, --json]
   call: { tool: use_tool, args: { tool_name: "{{ server }}__{{ tool }}", tool_input: {} } }
   shell: { tool: run_terminal_command, args: { command: "{{ command }}", description: Run a command } }
+  asking: { args: [-m, mock] }
   command: "/{{ name }} {{ arguments }}"
 
 trust:

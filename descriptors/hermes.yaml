@@ -61,6 +61,9 @@ settings:
   user: "{{ home }}/config.yaml"
   keys: { model: any, approvals.mode: string, command_allowlist: list, quick_commands: map, skills.external_dirs: list }
 
+guard:
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+
 plugins:
   installed: [{ path: "{{ home }}/plugins" }]
   manifests: [plugin.yaml]

@@ -71,3 +71,6 @@ hooks:
 settings:
   user: "{{ home }}/config.json"
   keys: { model: string }
+
+permissions:
+  ignore_files: .aiignore

@@ -1,5 +1,6 @@
 id: kilo
 name: Kilo Code
+extends: { permissions: opencode }
 confidence: ran
 sources: ["npm @kilocode/cli 7.7.7"]
 home: "{{ env.XDG_CONFIG_HOME or '~/.config' }}/kilo"
@@ -103,6 +104,18 @@ settings:
   access:
     read-only: { permission: { edit: deny, bash: deny } }
 
+guard:
+  working_folders: ["{{ env.XDG_DATA_HOME or '~/.local/share' }}/kilo/plans"]
+  server_tool: "{{ server | identifier }}_{{ tool }}"
+
+permissions:
+  project:
+    - { path: .kilo/kilo.jsonc, write: existing }
+    - { path: .kilo/kilo.json, write: existing }
+    - { path: kilo.jsonc, write: existing }
+    - kilo.json
+  user: *user
+
 run:
   command: [kilo, run]
   prompt: ["{{ prompt }}"]
@@ -128,6 +141,7 @@ live:
           models: { mock: { name: mock }, "{{ model }}": { name: probe } }
   read_back: [kilo, debug, config]
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
+  asking: { settings: { permission: { bash: { "*": ask } } } }
   command: [--command, "{{ name }}", "{{ arguments }}"]
   model_settings: { model: "mock/{{ model }}" }
   unrecorded: You are a title generator

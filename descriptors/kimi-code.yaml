@@ -96,6 +96,19 @@ settings:
     tools.disabled: list
     extra_skill_dirs: list
 
+guard:
+  working_folders: ["{{ home }}/plans", "{{ home }}/sessions/*/*/agents/*/plans"]
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+
+# Its only file in a project is a personal one. It matches a whole line, and its `*` stops at `/`.
+permissions:
+  user: "{{ home }}/config.toml"
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permission, rules], item: { decision: "{{ decision }}", pattern: "{{ rule }}" } }
+  rules:
+    - { kind: shell, text: "Bash({{ command }})", wider: ["Bash({{ command }}*)"], partial: true }
+    - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", partial: true }
+
 plugins:
   installed:
     - { path: "{{ home }}/plugins/installed.json", at: [plugins], name: id, fields: { folder: root, enabled: enabled } }
@@ -135,6 +148,7 @@ live:
       providers: { mock: { type: openai, base_url: "{{ model_url }}/v1", api_key: unused } }
       models: { "{{ model }}": { provider: mock, model: "{{ model }}", max_context_size: 200000 } }
   shell: { tool: Bash, args: { command: "{{ command }}" } }
+  asking: {}
   model_settings: { default_model: "{{ model }}" }
   plugin:
     files:

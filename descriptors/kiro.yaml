@@ -61,3 +61,16 @@ hooks:
   at: [hooks]
   entry: { name: "{{ id }}", trigger: "{{ event }}", action: { type: command, command: "{{ command }}" }, timeout: "{{ timeout }}", enabled: true }
   payload: { tool: [tool_name], input: [tool_input] }
+
+# A repository cannot carry rules.
+permissions:
+  user: "{{ home }}/settings/permissions.yaml"
+  ignore_files: .kiroignore
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [rules], item: { capability: shell, match: ["{{ rule }}"], effect: "{{ decision }}" } }
+  rules:
+    - { kind: shell, text: "{{ command }} *", partial: true }
+    - { kind: shell, text: "{{ command }}", partial: true }
+    - kind: tools
+      text: "{{ server }}/{{ tool }}"
+      entry: { at: [rules], item: { capability: mcp, match: ["{{ rule }}"], effect: "{{ decision }}" } }

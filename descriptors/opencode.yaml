@@ -105,6 +105,33 @@ settings:
   access:
     read-only: { permission: { edit: deny, bash: deny } }
 
+guard:
+  working_folders: ["{{ env.XDG_DATA_HOME or '~/.local/share' }}/opencode/plans"]
+  server_tool: "{{ server | identifier }}_{{ tool }}"
+
+permissions:
+  project: *project
+  user: *user
+  decisions: { allow: allow, ask: ask, deny: deny }
+  order: last-match
+  rules:
+    - kind: shell
+      text: "{{ command }} *"
+      wider: ["{{ command }}*"]
+      narrower: ["{{ command }}"]
+      entry: { at: [permission, bash, "{{ rule }}"] }
+    # Its `*` crosses folders, and these rules do not hold for the shell.
+    - { kind: read, only: [ask, deny], text: "{{ path }}", partial: true,
+        entry: { at: [permission, read, "{{ rule }}"] }, paths: &here { anywhere: "{{ glob }}", project: "{{ glob }}" } }
+    - { kind: read, only: [ask, deny], text: "{{ path }}", partial: true, write_only: true,
+        entry: { at: [permission, read, "{{ rule }}"] }, paths: &below { anywhere: "*/{{ glob }}" } }
+    - { kind: write, only: [ask, deny], text: "{{ path }}", partial: true,
+        entry: { at: [permission, edit, "{{ rule }}"] }, paths: *here }
+    - { kind: write, only: [ask, deny], text: "{{ path }}", partial: true, write_only: true,
+        entry: { at: [permission, edit, "{{ rule }}"] }, paths: *below }
+    - { kind: tools, only: [ask, deny], text: "{{ server | identifier }}_{{ tool }}", write_only: true,
+        entry: { at: [permission, "{{ rule }}"] } }
+
 plugins:
   installed:
     - { path: .opencode/opencode.json, at: [plugin] }
@@ -137,6 +164,7 @@ live:
           models: { mock: { name: mock }, "{{ model }}": { name: probe } }
   read_back: [opencode, debug, config]
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
+  asking: { settings: { permission: { bash: { "*": ask } } } }
   command: [--command, "{{ name }}", "{{ arguments }}"]
   model_settings: { model: "mock/{{ model }}" }
 

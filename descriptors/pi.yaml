@@ -95,6 +95,10 @@ settings:
   keys:
     { defaultProvider: string, defaultModel: string, defaultThinkingLevel: string, defaultTools: list, sessionDir: string, compaction: map }
 
+guard:
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+  never_asks: true
+
 plugins:
   installed:
     - { path: .pi/settings.json, at: [packages], name: source, by_source: true }
@@ -137,6 +141,7 @@ live:
   server_extra: { exposure: direct }
   read_back: [pi, mcp, list]
   shell: { tool: bash, args: { command: "{{ command }}" } }
+  asking: {}
   command: "/{{ name }} {{ arguments }}"
   model_settings: { defaultProvider: mock, defaultModel: "{{ model }}" }
 

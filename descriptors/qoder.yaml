@@ -92,6 +92,9 @@ settings:
   user: "{{ home }}/settings.json"
   keys: { context.fileName: any, permissions.additionalDirectories: list }
 
+guard:
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+
 plugins:
   installed:
     - path: "{{ home }}/plugins/installed_plugins_v2.json"

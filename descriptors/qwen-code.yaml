@@ -7,7 +7,7 @@ home: "{{ env.QWEN_HOME or '~/.qwen' }}"
 detect:
   binaries: [qwen]
   npm: "@qwen-code/qwen-code"
-  paths: ["{{ home }}", .qwen, QWEN.md]
+  paths: ["{{ home }}", .qwen, QWEN.md, .qwenignore]
 
 servers:
   project:
@@ -153,6 +153,35 @@ settings:
     read-only: { tools.approvalMode: plan }
     workspace: { tools.approvalMode: auto-edit }
 
+guard:
+  working_folders: ["{{ home }}/plans", "{{ home }}/memories", "{{ home }}/projects/*/memory"]
+  server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
+  ask:
+    hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
+
+permissions:
+  project: .qwen/settings.json
+  user: "{{ home }}/settings.json"
+  ignore_files: [.qwenignore, { path: .agentignore, write: never }, { path: .aiignore, write: never }]
+  decisions: { allow: allow, ask: ask, deny: deny }
+  entry: { at: [permissions, "{{ decision }}"] }
+  rules:
+    - kind: shell
+      text: "Bash({{ command }} *)"
+      wider: ["Bash({{ command }}:*)", "Bash({{ command }}*)"]
+      narrower: ["Bash({{ command }})"]
+    - kind: read
+      text: "Read({{ path }})"
+      partial: true
+      paths: &paths
+        anywhere: ["./**/{{ glob }}", "**/{{ glob }}", "{{ glob }}"]
+        project: ["./{{ glob }}", "/{{ glob }}"]
+        home: "~/{{ glob }}"
+        absolute: "//{{ glob }}"
+    - { kind: write, text: "Edit({{ path }})", paths: *paths, partial: true }
+    - { kind: web, text: "WebFetch({{ host }})", wider: ["WebFetch(domain:{{ host }})"] }
+    - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", wider: ["mcp__{{ server }}"] }
+
 plugins:
   installed: [{ path: "{{ home }}/extensions" }]
   manifests: [qwen-extension.json]
@@ -191,6 +220,7 @@ live:
   read_back: [qwen, mcp, list]
   call: { tool: tool_call, args: { name: "mcp__{{ server }}__{{ tool }}", arguments: {} } }
   shell: { tool: run_shell_command, args: { command: "{{ command }}" } }
+  asking: { args: [--auth-type, openai, --approval-mode, default] }
   command: "/{{ name }} {{ arguments }}"
   model_settings: { model.name: "{{ model }}" }
 

@@ -7,7 +7,7 @@ sources: ["https://github.com/RooCodeInc/Roo-Code-Docs", "https://github.com/Roo
 home: ~/.roo
 
 detect:
-  paths: ["{{ home }}", .roo, .roomodes]
+  paths: ["{{ home }}", .roo, .roomodes, .rooignore]
 
 # The user's servers are in the storage of whichever editor holds the extension.
 servers:
@@ -36,3 +36,6 @@ commands:
   user: "{{ home }}/commands"
   shape: { description: "{{ description }}", argument-hint: "{{ hint }}" }
   keeps: [mode]
+
+permissions:
+  ignore_files: .rooignore

@@ -86,6 +86,19 @@ settings:
     chat.tools.edits.autoApprove: map
     chat.tools.terminal.autoApprove: map
 
+guard:
+  ask:
+    hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
+
+# `false` only asks. Nothing but a hook can deny.
+permissions:
+  project: .vscode/settings.json
+  user: "{{ home }}/settings.json"
+  decisions: { allow: true, ask: false }
+  entry: { at: [chat.tools.terminal.autoApprove, "{{ rule }}"] }
+  rules:
+    - { kind: shell, text: "{{ command }}" }
+
 plugins:
   installed: [{ path: "{{ home }}/settings.json", at: [chat.pluginLocations] }]
 

@@ -52,6 +52,9 @@ hooks:
   entry: { command: "{{ command }}" }
   payload: { tool: [tool_info.mcp_tool_name, agent_action_name], input: [tool_info], command: [command_line], cwd: [tool_info.cwd] }
 
+permissions:
+  ignore_files: .codeiumignore
+
 support:
   agents: { level: unavailable, reason: the host has no role files }
   run: { level: unavailable, reason: it is an editor with no headless mode }

@@ -35,3 +35,10 @@ instructions:
     - { path: .github/copilot-instructions.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules] }
     - { path: AGENT.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules, .github/copilot-instructions.md] }
   user: "{{ home }}/AGENTS.md"
+
+permissions:
+  user: "{{ home }}/settings.json"
+  decisions: { allow: always_allow, ask: always_confirm, deny: always_deny }
+  entry: { at: [agent, tool_permissions, tools, terminal, "{{ decision }}"], item: { pattern: "{{ rule }}", case_sensitive: true } }
+  rules:
+    - { kind: shell, text: '^{{ regex }}(\s|$)' }

@@ -10,5 +10,6 @@ pub mod machine;
 pub mod process;
 pub mod schema;
 pub mod secrets;
+pub mod shell;
 pub mod template;
 pub mod words;

@@ -58,6 +58,18 @@ pub fn expression(source: &str) -> Option<&str> {
     source.strip_prefix("{{")?.strip_suffix("}}").filter(|inner| !inner.contains("}}")).map(str::trim)
 }
 
+/// The keys and indexes that lead to the first text of `shape` which is just the hole `name`.
+pub fn path_to_hole(shape: &Json, name: &str) -> Option<Vec<String>> {
+    let under = |(key, inner): (String, &Json)| Some([vec![key], path_to_hole(inner, name)?].concat());
+    match shape {
+        Json::String(source) => (expression(source) == Some(name)).then(Vec::new),
+        Json::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).find_map(under)
+        }
+        other => other.as_object()?.iter().map(|(key, inner)| (key.clone(), inner)).find_map(under),
+    }
+}
+
 /// Renders every key and text of `shape`. A text that is one hole keeps the type of its value,
 /// and is left out when that is empty.
 pub fn fill(shape: &Json, context: &Value) -> anyhow::Result<Json> {

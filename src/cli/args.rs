@@ -100,6 +100,9 @@ pub enum Command {
     Verify(super::verify::Args),
     /// Give a host one prompt, and print its answer
     Run(super::running::RunArgs),
+    /// Try the permission rules on a command, or on past sessions
+    #[command(subcommand)]
+    Permissions(super::permissions::Permissions),
     /// The hook that blocks dangerous tool calls. It catches accidents, not attackers
     #[command(subcommand)]
     Guard(super::called::Guard),

@@ -98,6 +98,9 @@ pub fn print(workspace: &Workspace, ids: &[String], format: Format, out: &mut Ou
         out,
     );
 
+    out.line("\nWhat enforces a project's permission rules, for allow / ask / deny:\n");
+    table(&super::permissions::enforcer_rows(cells.iter().flatten()), format, out);
+
     let mut runs = vec![heading(&["live run", "version", "date", "passed", "failed", "not observed"])];
     for (host, record) in hosts.iter().filter_map(|host| Some((host, verify::records().get(host.id())?))) {
         let version = record.version.clone().unwrap_or("unknown".to_owned());

@@ -8,6 +8,7 @@ mod inspect;
 mod matrix;
 mod output;
 mod pack;
+mod permissions;
 mod plugin;
 mod report;
 mod running;
@@ -103,6 +104,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         Command::Pack(args) => pack::run(workspace, args, out),
         Command::Plugin(args) => plugin::run(workspace, args, out),
         Command::Guard(command) => called::guard(workspace, command, out),
+        Command::Permissions(command) => permissions::run(workspace, command, out),
         Command::Shim(command) => called::shim(workspace, command, out),
         Command::Matrix { hosts, format, markdown } => matrix::print(
             workspace,

@@ -117,6 +117,7 @@ impl Host {
                 self.cards(surface).map(|it| (&it.project, &it.user, it.search))
             }
             Surface::Hooks => host.hooks.as_ref().map(|it| (&it.project, &it.user, it.search)),
+            Surface::Permissions => host.permissions.as_ref().map(|it| (&it.project, &it.user, it.search)),
             Surface::Settings => host.settings.as_ref().map(|it| (&it.project, &it.user, it.search)),
             Surface::Plugins | Surface::Run | Surface::Sessions => None,
         }?;
@@ -163,10 +164,14 @@ impl Host {
 
     /// Every place that the host reads for a surface, in its own order.
     pub fn spots(&self, surface: Surface, scope: Scope, machine: &Arc<Machine>) -> Vec<Spot<'_>> {
-        self.resolve(self.places(surface, scope), scope, machine)
+        let mut spots = self.resolve(self.places(surface, scope), scope, machine);
+        if surface == Surface::Permissions {
+            spots.extend(self.ignore_spots(scope, machine));
+        }
+        spots
     }
 
-    fn resolve<'a>(
+    pub(super) fn resolve<'a>(
         &self,
         places: Option<(&'a Places, Option<Search>)>,
         scope: Scope,
@@ -191,6 +196,7 @@ impl Host {
             Surface::Agents => host.agents.is_some(),
             Surface::Commands => host.commands.is_some(),
             Surface::Hooks => host.hooks.is_some(),
+            Surface::Permissions => host.permissions.is_some(),
             Surface::Settings => host.settings.is_some(),
             Surface::Plugins => host.plugins.is_some(),
             Surface::Run => host.run.is_some(),
@@ -222,6 +228,9 @@ impl Host {
             }
             _ if self.maps(surface) => {
                 declared.or(Some(Support { level: Level::Native, ..Support::default() }))
+            }
+            Surface::Permissions if self.can_call_guard() => {
+                backed("no file of permission rules is known", "the guard enforces `deny` and `ask`")
             }
             Surface::Commands if self.maps(Surface::Skills) => {
                 backed("no folder for commands is known", "the host gets them as skills")

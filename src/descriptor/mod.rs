@@ -5,6 +5,7 @@ mod cards;
 mod catalog;
 mod hooks;
 mod host;
+mod permissions;
 mod places;
 pub mod plugins;
 mod running;
@@ -24,13 +25,14 @@ pub use cards::Cards;
 pub use catalog::{Broken, Catalog};
 pub use hooks::{Hooks, Native, NativeCall, Payload};
 pub use host::{Host, Origin, Spot, context};
+pub use permissions::{Guard, Order, Permissions, RuleEntry, Spelling};
 pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
 pub use running::{Call, Live, Run};
 pub use servers::{Escape, Listing, Secret, Servers, Tagged};
 pub use settings::Settings;
 pub use tools::ToolEntry;
-pub(crate) use writable::{Holds, MANUAL_FOLDER};
+pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER};
 
 pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 
@@ -74,6 +76,10 @@ pub struct Descriptor {
     pub commands: Option<Lazy<Cards>>,
     /// Hooks.
     pub hooks: Option<Lazy<Hooks>>,
+    /// What the guard needs to know beside the hooks.
+    pub guard: Option<Lazy<Guard>>,
+    /// Permission rules and ignore files.
+    pub permissions: Option<Lazy<Permissions>>,
     /// Settings.
     pub settings: Option<Lazy<Settings>>,
     /// Plugins or extensions.
@@ -103,7 +109,7 @@ impl Descriptor {
             }};
         }
         parse!(
-            lazy: tools servers skills instructions agents commands hooks settings plugins run live sessions trust;
+            lazy: tools servers skills instructions agents commands hooks guard permissions settings plugins run live sessions trust;
             plain: id name extends confidence sources home desktop detect report support
         )
     }

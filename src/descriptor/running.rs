@@ -51,10 +51,22 @@ pub struct Live {
     pub command: crate::base::schema::OneOrMany<String>,
     /// Settings that make the host ask for `model`, which shows that settings arrive.
     pub model_settings: Map<String, Value>,
+    /// How to start the host so that it runs only what a rule allows.
+    pub asking: Option<Asking>,
     /// A pattern for the requests whose tokens the host leaves out of its transcripts.
     pub unrecorded: Option<String>,
     /// What the check of a converted pack needs beside the steps under `plugins`.
     pub plugin: LivePlugin,
+}
+
+/// A run in which the host would ask about a command. With nobody to ask, it refuses.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Asking {
+    /// Arguments in place of `live.args`.
+    pub args: Vec<String>,
+    /// Settings that make the host ask, if it does not by default.
+    pub settings: Map<String, Value>,
 }
 
 /// How to try a plugin in the host. Its templates have the plugin's `name` and `source`.

@@ -8,6 +8,9 @@ use crate::base::machine::Machine;
 /// Where a project keeps what each host takes only through its own window.
 pub const MANUAL_FOLDER: &str = ".adapters";
 
+/// Beside a manifest: the rules that the guard would not find in it, such as those of a profile.
+pub const APPLIED_FILE: &str = ".adapters/permissions.json";
+
 /// What a descriptor says that a place holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holds {
@@ -23,17 +26,22 @@ impl Host {
     pub(crate) fn writable_places(&self, machine: &Arc<Machine>) -> Vec<(String, Holds)> {
         let hooks_are_code = self.descriptor.hooks.as_ref().is_some_and(|hooks| hooks.template.is_some());
         let mut places = vec![(format!("{MANUAL_FOLDER}/{}", self.id()), Holds::Files)];
+        places.extend(self.can_call_guard().then(|| (APPLIED_FILE.to_owned(), Holds::File)));
         for surface in self.surfaces() {
             let holds = match surface {
                 Surface::Instructions => Holds::Text,
                 Surface::Skills | Surface::Agents | Surface::Commands => Holds::Files,
                 Surface::Hooks if hooks_are_code => Holds::File,
-                Surface::Servers | Surface::Hooks | Surface::Settings => Holds::Document,
+                Surface::Servers | Surface::Hooks | Surface::Permissions | Surface::Settings => {
+                    Holds::Document
+                }
                 Surface::Plugins | Surface::Run | Surface::Sessions => continue,
             };
             let spots = self.spots(surface, Scope::Project, machine).into_iter();
-            places
-                .extend(spots.filter(|spot| spot.place.write != Write::Never).map(|spot| (spot.key, holds)));
+            for spot in spots.filter(|spot| spot.place.write != Write::Never) {
+                let has_lines = surface == Surface::Permissions && spot.place.format_of(&spot.key).is_none();
+                places.push((spot.key, if has_lines { Holds::Text } else { holds }));
+            }
         }
         let rules = self.card_spots(Surface::Instructions, Scope::Project, machine);
         places.extend(rules.into_iter().map(|spot| (spot.key, Holds::Files)));

@@ -3,11 +3,16 @@
 use super::text::{Splice, Text, append_block, line_end, next_line, with_blank_line_above};
 use super::{Error, Span};
 
-const BEGIN: &str = "<!-- adapters:begin (generated from adapters.yaml; edit the sources) -->";
-const END: &str = "<!-- adapters:end -->";
+/// The lines before and after a region.
+type Markers = [&'static str; 2];
+
+const IN_MARKDOWN: Markers =
+    ["<!-- adapters:begin (generated from adapters.yaml; edit the sources) -->", "<!-- adapters:end -->"];
+const IN_COMMENTS: Markers = ["# adapters:begin (generated from adapters.yaml; edit that)", "# adapters:end"];
 
 pub struct Marked {
     text: Text,
+    markers: Markers,
     /// The region with its markers, and without them.
     spans: Option<(Span, Span)>,
 }
@@ -18,11 +23,11 @@ pub fn normalize(text: &str) -> String {
 }
 
 pub fn without_markers(text: &str) -> String {
-    text.lines().filter(|line| ![BEGIN, END].contains(line)).collect::<Vec<_>>().join("\n")
+    text.lines().filter(|line| !IN_MARKDOWN.contains(line)).collect::<Vec<_>>().join("\n")
 }
 
-fn wrap(body: &str) -> String {
-    format!("{BEGIN}\n{body}\n{END}\n")
+fn wrap([begin, end]: Markers, body: &str) -> String {
+    format!("{begin}\n{body}\n{end}\n")
 }
 
 impl Marked {
@@ -33,10 +38,12 @@ impl Marked {
             let found = body.match_indices(marker).map(|(at, _)| at);
             found.filter(|&at| at == 0 || body[..at].ends_with('\n')).collect()
         };
-        let spans = match (&find(BEGIN)[..], &find(END)[..]) {
+        let markers =
+            if IN_COMMENTS.iter().all(|it| find(it).is_empty()) { IN_MARKDOWN } else { IN_COMMENTS };
+        let spans = match (&find(markers[0])[..], &find(markers[1])[..]) {
             ([], []) => None,
             (&[begin], &[end]) if begin < end => {
-                let marker_end = end + END.len();
+                let marker_end = end + markers[1].len();
                 let ends_line = line_end(body, end) == marker_end;
                 let outer = begin..if ends_line { next_line(body, end) } else { marker_end };
                 Some((outer, next_line(body, begin)..end))
@@ -48,7 +55,14 @@ impl Marked {
                 return Err(Error::at(body, at, message));
             }
         };
-        Ok(Marked { text, spans })
+        Ok(Marked { text, markers, spans })
+    }
+
+    /// The same, as the file `name`. A new region of an ignore file or of a `.rules` file is marked by `#` comments.
+    pub fn named(self, name: &str) -> Marked {
+        let is_list = name.ends_with("ignore")
+            || std::path::Path::new(name).extension().is_some_and(|it| it == "rules");
+        if is_list && self.spans.is_none() { Marked { markers: IN_COMMENTS, ..self } } else { self }
     }
 
     pub fn region(&self) -> Option<String> {
@@ -74,7 +88,7 @@ impl Marked {
         let splice = match (&self.spans, body) {
             (Some((_, inner)), Some(body)) => Splice::replace(inner.clone(), format!("{body}\n")),
             (Some((outer, _)), None) => Splice::delete(with_blank_line_above(text, outer.start)..outer.end),
-            (None, Some(body)) => append_block(text, &wrap(body)),
+            (None, Some(body)) => append_block(text, &wrap(self.markers, body)),
             (None, None) => Splice::insert(0, ""),
         };
         self.with(splice)
@@ -82,7 +96,10 @@ impl Marked {
 
     /// The file with all of its text replaced by a region, or by nothing.
     pub fn replaced_by_region(self, body: Option<&str>) -> String {
-        let splice = Splice::replace(0..self.text.body.len(), body.map(wrap).unwrap_or_default());
+        let splice = Splice::replace(
+            0..self.text.body.len(),
+            body.map(|it| wrap(self.markers, it)).unwrap_or_default(),
+        );
         self.with(splice)
     }
 

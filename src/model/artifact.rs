@@ -211,6 +211,8 @@ pub struct Artifact {
     pub beside: serde_json::Map<String, Value>,
     /// It does nothing until the user takes a step in the host.
     pub manual: bool,
+    /// For an entry whose place in its map matters: it stands after all with no rank or a lower one.
+    pub rank: Option<u8>,
 }
 
 impl Artifact {
@@ -226,6 +228,7 @@ impl Artifact {
             hosts,
             beside: Default::default(),
             manual: false,
+            rank: None,
         }
     }
 

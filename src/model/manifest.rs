@@ -7,10 +7,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::permissions::Permissions;
 use super::server::Transport;
 use super::{Access, Event, Level, Surface};
 use super::{Noun, Subject};
 use crate::base::schema::OneOrMany;
+use crate::base::shell::Harm;
 use crate::base::words::word;
 
 pub const FILE_NAME: &str = "adapters.yaml";
@@ -38,6 +40,8 @@ pub struct Manifest {
     pub commands: Vec<String>,
     /// Programs that run on a host's events.
     pub hooks: Vec<Hook>,
+    /// What runs without a prompt, what needs approval, and what never runs.
+    pub permissions: Permissions,
     /// For each host id, any of its own settings, nested or with dots.
     pub settings: IndexMap<String, Map<String, Value>>,
     /// What the main agent may change.
@@ -216,8 +220,10 @@ fn file_names(line: &str) -> impl Iterator<Item = &str> {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Guard {
-    /// Globs of files that no tool may touch. One with no slash matches a name at any depth.
+    /// Globs of files that no tool may touch: the same as `permissions.deny` for `read` and `write`.
     pub deny: Vec<String>,
+    /// Built-in rules to turn off. One stays on while another manifest has the guard with it.
+    pub disable: Vec<Harm>,
     /// More folders that may be written. Only the user's manifest can have this.
     pub allow_roots: Vec<String>,
 }

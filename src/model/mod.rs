@@ -4,6 +4,7 @@ pub mod artifact;
 pub mod card;
 pub mod finding;
 pub mod manifest;
+pub mod permissions;
 pub mod remark;
 pub mod server;
 pub mod setup;

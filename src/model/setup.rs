@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::card::Card;
 use super::manifest::{Guard, Hook, HostList, SkillsAs};
+use super::permissions::Rule;
 use super::remark::Remarks;
 use super::server::Server;
 use super::skill::Skill;
@@ -24,6 +25,10 @@ pub struct Setup {
     pub agents: Vec<Card>,
     pub commands: Vec<Card>,
     pub hooks: Vec<Hook>,
+    /// The rules that have an effect, the loosest first.
+    pub permissions: Vec<Rule>,
+    /// The rules that the guard finds by itself, in the manifest as it is written.
+    pub rules_in_manifest: Vec<Rule>,
     pub settings: Vec<Setting>,
     pub access: Option<Access>,
     pub guard: Option<Guard>,
@@ -49,6 +54,7 @@ impl Setup {
             + self.skills.len()
             + self.instructions.len()
             + self.hooks.len()
+            + self.permissions.len()
             + self.settings.len();
         cards + others == 0 && self.guard.is_none() && self.access.is_none()
     }

@@ -22,6 +22,8 @@ pub enum Noun {
     Command,
     Hook,
     Guard,
+    /// One list of permission rules, such as `deny.shell`.
+    Permission,
     Setting,
     /// Something of no surface, such as a file or a host. The name says it all.
     #[default]
@@ -30,9 +32,9 @@ pub enum Noun {
 
 impl Noun {
     /// Those whose subjects have a name.
-    const NAMED: [Noun; 9] = {
+    const NAMED: [Noun; 10] = {
         use Noun::*;
-        [Server, ServerSwitch, Skill, Archive, Rule, Role, Command, Hook, Setting]
+        [Server, ServerSwitch, Skill, Archive, Rule, Role, Command, Hook, Permission, Setting]
     };
 
     /// What one thing of a surface is called.
@@ -54,6 +56,7 @@ impl Noun {
             Noun::Role => Surface::Agents,
             Noun::Command => Surface::Commands,
             Noun::Hook | Noun::Guard => Surface::Hooks,
+            Noun::Permission => Surface::Permissions,
             Noun::Setting => Surface::Settings,
             Noun::Other => return None,
         })
@@ -73,6 +76,7 @@ impl fmt::Display for Noun {
             Noun::Command => "command",
             Noun::Hook => "hook",
             Noun::Guard => "guard",
+            Noun::Permission => "permission",
             Noun::Setting => "setting",
             Noun::Other => "",
         })

@@ -15,6 +15,7 @@ pub enum Surface {
     Agents,
     Commands,
     Hooks,
+    Permissions,
     Settings,
     Plugins,
     Run,
@@ -22,9 +23,21 @@ pub enum Surface {
 }
 
 impl Surface {
-    pub const ALL: [Surface; 10] = {
+    pub const ALL: [Surface; 11] = {
         use Surface::*;
-        [Servers, Skills, Instructions, Agents, Commands, Hooks, Settings, Plugins, Run, Sessions]
+        [
+            Servers,
+            Skills,
+            Instructions,
+            Agents,
+            Commands,
+            Hooks,
+            Permissions,
+            Settings,
+            Plugins,
+            Run,
+            Sessions,
+        ]
     };
 
     pub fn name(self) -> String {

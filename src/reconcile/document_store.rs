@@ -1,6 +1,6 @@
 //! Entries and list items in a JSON, TOML or YAML file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -17,6 +17,8 @@ pub struct DocumentStore {
     document: Document,
     root: Value,
     touched: Vec<Slot>,
+    /// Entries that went to the end of their map.
+    moved: Vec<Vec<String>>,
     new_parents: BTreeSet<String>,
     new_beside: BTreeSet<String>,
     /// The file as it was before something of the user's in it was displaced.
@@ -35,6 +37,7 @@ impl DocumentStore {
             document,
             root,
             touched: Vec::new(),
+            moved: Vec::new(),
             new_parents: BTreeSet::new(),
             new_beside: BTreeSet::new(),
             originals: Vec::new(),
@@ -135,10 +138,44 @@ impl Store for DocumentStore {
     }
 
     fn add_beside(&mut self, keys: &serde_json::Map<String, Value>) {
-        for (key, value) in keys {
-            if self.root.get(key).is_none() && (self.root.is_object() || self.root.is_null()) {
-                self.root[key] = value.clone();
-                self.new_beside.insert(key.clone());
+        for (pointer, leaf) in
+            value::leaves(&Value::Object(keys.clone())).into_iter().filter(|(at, _)| !at.is_empty())
+        {
+            let path = value::path(&pointer);
+            let has_room = (0..path.len()).all(|depth| {
+                value::get(&self.root, &path[..depth]).is_none_or(|it| it.is_object() || it.is_null())
+            });
+            if has_room && value::get(&self.root, &path).is_none() {
+                value::set(&mut self.root, &path, leaf.clone());
+                // The lock names a key at the top as it is, and a deeper one by its pointer.
+                self.new_beside.insert(if let [key] = &path[..] { key.clone() } else { pointer });
+            }
+        }
+    }
+
+    fn put_last(&mut self, ranked: &[(u8, &Slot)]) {
+        let parents: BTreeSet<&[String]> =
+            ranked.iter().filter_map(|(_, slot)| Some(slot.keys().split_last()?.1)).collect();
+        for parent in parents {
+            let Some(map) = value::get_mut(&mut self.root, parent).and_then(Value::as_object_mut) else {
+                continue;
+            };
+            let here = || {
+                ranked.iter().filter_map(|(rank, slot)| match slot.keys().split_last() {
+                    Some((key, keys)) if keys == parent => Some((key, (*rank, *slot))),
+                    _ => None,
+                })
+            };
+            let ranks: BTreeMap<_, _> = here().collect();
+            if map.keys().map(|key| ranks.get(key).map(|(rank, _)| rank)).is_sorted() {
+                continue;
+            }
+            for (key, (_, slot)) in here() {
+                if let Some(entry) = map.shift_remove(key) {
+                    map.insert(key.clone(), entry);
+                    self.moved.push(slot.keys().to_vec());
+                    self.touched.push(slot.clone());
+                }
             }
         }
     }
@@ -170,15 +207,29 @@ impl Store for DocumentStore {
         record.beside.append(&mut self.new_beside);
         // The user's own entries may have come to need them, but not ones that were there before.
         if record.artifacts.is_empty() && record.parents.is_empty() {
-            record
-                .beside
-                .iter()
-                .for_each(|key| drop(value::remove(&mut self.root, std::slice::from_ref(key))));
+            let (deeper, top): (Vec<&String>, Vec<&String>) =
+                record.beside.iter().partition(|it| it.starts_with('/'));
+            top.into_iter().for_each(|key| drop(value::remove(&mut self.root, std::slice::from_ref(key))));
+            // A deeper one is a list that the user may have filled since.
+            if deeper.iter().all(|pointer| self.root.pointer(pointer).is_none_or(value::is_empty_collection))
+            {
+                deeper
+                    .iter()
+                    .for_each(|pointer| value::remove_and_prune(&mut self.root, &value::path(pointer)));
+            }
         }
         // A new file has nothing to restore, so its lock entry need not say so.
         let is_new = record.created || self.file.before.is_none();
         record.hollows.extend(is_new.then(Default::default));
-        let document = std::mem::replace(&mut self.document, Document::parse(self.format, b"")?);
+        let mut document = std::mem::replace(&mut self.document, Document::parse(self.format, b"")?);
+        // An edit leaves a key where it stands, so one that moves is taken out first.
+        if !self.moved.is_empty() {
+            let mut without = self.root.clone();
+            self.moved.iter().for_each(|path| drop(value::remove(&mut without, path)));
+            let text =
+                document.rewrite(&without, &mut record.hollows).map_err(|it| it.in_file(&self.file.name))?;
+            document = Document::parse(self.format, text.as_bytes())?;
+        }
         let text = document
             .rewrite(&self.root, &mut record.hollows)
             .map_err(|error| error.in_file(&self.file.name))?;

@@ -135,6 +135,7 @@ impl Planner<'_> {
             records.extend(verdict.record.map(|kept| (slot, kept)));
         }
 
+        store.put_last(&store::ranked(wishes));
         record.artifacts = Vec::with_capacity(records.len());
         record.artifacts.extend(records.into_values());
         record.artifacts.sort_unstable_by(|one, other| one.at.cmp(&other.at));

@@ -20,6 +20,9 @@ pub trait Store {
     /// Adds those of `keys` that the file lacks.
     fn add_beside(&mut self, _keys: &serde_json::Map<String, serde_json::Value>) {}
 
+    /// Moves these entries to the end of their maps, by rank, unless they stand so already.
+    fn put_last(&mut self, _ranked: &[(u8, &Slot)]) {}
+
     /// What is on disk, to be kept as an original.
     fn snapshot(&self) -> Files;
 
@@ -89,6 +92,13 @@ pub fn open(
     })
 }
 
+/// The slots of the artifacts whose order matters, the lowest rank first.
+pub fn ranked<'a>(artifacts: &[&'a Artifact]) -> Vec<(u8, &'a Slot)> {
+    let mut ranked: Vec<_> = artifacts.iter().filter_map(|it| Some((it.rank?, &it.slot))).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked
+}
+
 /// The files that the artifacts of one key make, were nothing else there.
 pub fn alone(artifacts: &[&Artifact]) -> Result<Files> {
     let first = artifacts.first().context("no artifact")?;
@@ -108,6 +118,7 @@ pub fn alone(artifacts: &[&Artifact]) -> Result<Files> {
         store.add_beside(&artifact.beside);
         store.set(&artifact.slot, Some(artifact.content.clone()))?;
     }
+    store.put_last(&ranked(artifacts));
     Ok(store
         .finish(&mut record)?
         .into_iter()

@@ -39,7 +39,7 @@ impl Store for TextStore {
             return Ok(false);
         }
         let body = if let Some(Content::Text(body)) = &content { Some(body.as_str()) } else { None };
-        let marked = Marked::parse(&self.bytes)?;
+        let marked = Marked::parse(&self.bytes)?.named(&self.file.name);
         let text = if self.is_whole { marked.replaced_by_region(body) } else { marked.with_region(body) };
         (self.bytes, self.is_whole) = (text.into_bytes(), false);
         Ok(true)

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use rayon::prelude::*;
 
-use super::{commands, day};
+use super::day;
 use crate::sessions::{Event, Fact, History, Session, Tokens, ToolKind, What};
 
 /// A pause this long, in seconds, starts a new episode.
@@ -116,10 +116,10 @@ struct Episode {
 impl Episode {
     fn call(&mut self, kind: ToolKind, subject: Option<&str>, failed: Option<bool>) {
         match kind {
-            ToolKind::Edit if failed != Some(true) && !subject.is_some_and(commands::is_prose) => {
+            ToolKind::Edit if failed != Some(true) && !subject.is_some_and(is_prose) => {
                 (self.edited, self.check, self.repaired) = (true, None, self.failing);
             }
-            ToolKind::Shell if subject.is_some_and(commands::is_check) => {
+            ToolKind::Shell if subject.is_some_and(crate::base::shell::is_check) => {
                 self.check = Some(failed);
                 self.failing |= failed == Some(true);
                 self.rechecked |= self.repaired;
@@ -248,4 +248,9 @@ impl<'a> Activity<'a> {
             }
         }
     }
+}
+
+/// True for a file that no test would cover.
+fn is_prose(path: &str) -> bool {
+    [".md", ".mdx", ".txt", ".rst"].iter().any(|ending| path.ends_with(ending))
 }

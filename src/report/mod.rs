@@ -9,7 +9,6 @@ mod activity;
 mod assets;
 mod canvas;
 mod charts;
-mod commands;
 mod dimensions;
 mod evidence;
 mod findings;

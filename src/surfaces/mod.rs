@@ -14,6 +14,7 @@ pub mod item;
 pub mod layer;
 pub mod loader;
 pub mod own_program;
+pub mod permissions;
 pub mod plugins;
 pub mod probe;
 mod rendered;
@@ -86,6 +87,7 @@ pub fn handler(surface: Surface) -> Option<&'static dyn Handler> {
         Surface::Agents => &agents::AgentsHandler,
         Surface::Commands => &commands::CommandsHandler,
         Surface::Hooks => &hooks::HooksHandler,
+        Surface::Permissions => &permissions::PermissionsHandler,
         Surface::Settings => &settings::SettingsHandler,
         Surface::Plugins => &plugins::PluginsHandler,
         Surface::Run | Surface::Sessions => return None,

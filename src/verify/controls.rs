@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::trial::{self, TOTALS, Verdicts};
-use super::{Judged, LiveOptions, Outcome, PASS, fail, plugin};
+use super::{Judged, LiveOptions, Outcome, PASS, fail, permissions, plugin};
 use crate::descriptor::{Catalog, Host, Origin};
 use crate::mock::MockHome;
 use crate::model::{Scope, Surface};
@@ -90,6 +90,9 @@ fn trial_with(
     let home = MockHome::new(&workspace, workspace.catalog.find(host.id())?, scope, false)?;
     if surface == Surface::Plugins {
         return plugin::checks(&home, options.timeout);
+    }
+    if surface == Surface::Permissions {
+        return permissions::checks(&home, &LiveOptions { among_all: false, keep: false, ..options.clone() });
     }
     // Among all hosts, another host's file could rightly deliver the same thing.
     trial::checks(&home, &LiveOptions { among_all: false, keep: false, ..options.clone() })

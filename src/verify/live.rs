@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::trial::{self, RUNS};
-use super::{Outcome, Report, controls, plugin, skip, unknown};
+use super::{Outcome, Report, controls, permissions, plugin, skip, unknown};
 use crate::descriptor::{Host, Run};
 use crate::mock::MockHome;
 use crate::model::Scope;
@@ -61,6 +61,9 @@ pub fn live(
     let has_layout = host.descriptor.plugins.as_ref().is_some_and(|it| it.package.is_some());
     let at_scope = |scope: Scope| {
         let mut checks = trial::checks(&home(scope)?, options)?;
+        if checks.first().is_some_and(|(_, (outcome, _))| *outcome == Outcome::Pass) {
+            checks.extend(permissions::checks(&home(scope)?, options)?);
+        }
         if scope == Scope::User && has_layout {
             checks.extend(plugin::checks(&home(scope)?, options.timeout)?);
         }

@@ -5,6 +5,7 @@ mod client;
 mod controls;
 mod levels;
 mod live;
+mod permissions;
 mod plugin;
 mod record;
 mod trial;

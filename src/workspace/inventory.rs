@@ -122,8 +122,8 @@ pub fn in_use(workspace: &Workspace, mut items: Vec<Item>) -> Vec<Item> {
 fn settle(items: &mut [Item]) {
     let mut taken = HashSet::new();
     for item in items.iter_mut().filter(|item| matches!(item.status, Status::Active | Status::Disabled)) {
-        // Hooks add up, and so do settings that are lists or maps.
-        let adds_up = item.surface == Surface::Hooks
+        // Hooks and permissions add up, and so do settings that are lists or maps.
+        let adds_up = [Surface::Hooks, Surface::Permissions].contains(&item.surface)
             || item.surface == Surface::Settings
                 && item.entry.as_ref().is_some_and(|it| it.is_array() || it.is_object());
         item.wins = taken.insert(item.name.clone()) || adds_up;

@@ -11,7 +11,7 @@ use crate::base::diagnostics::{Fault, Problems, YamlFile, suggest};
 use crate::base::schema;
 use crate::descriptor::Catalog;
 use crate::document::{Node, value};
-use crate::model::manifest::{Guard, HostList, Manifest};
+use crate::model::manifest::{HostList, Manifest};
 use crate::model::setup::Setup;
 use crate::place::sources::Sources;
 use crate::surfaces;
@@ -53,11 +53,14 @@ impl ManifestFile {
         self.value["profiles"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect()
     }
 
-    /// The guard's policy alone. No source is read.
-    pub fn guard(&self) -> Result<Guard> {
+    /// The manifest as it is written, with no source read. The guard calls this before every tool call,
+    /// so the schema, which is slow to compile, only explains a failure.
+    pub fn typed(&self) -> Result<Manifest> {
+        if let Ok(manifest) = serde::Deserialize::deserialize(&self.value) {
+            return Ok(manifest);
+        }
         let (manifest, faults) = schema::read::<Manifest>(self.value.clone());
-        self.source.refuse(faults)?;
-        Ok(manifest.guard.unwrap_or_default())
+        self.source.refuse(faults).map(|()| manifest)
     }
 
     /// Reads every source, and reports all faults at once.
@@ -81,6 +84,10 @@ impl ManifestFile {
         loader.setup.require = manifest.require.clone();
         for (_, handler) in surfaces::all() {
             handler.load(&manifest, &mut loader);
+        }
+        if !loader.setup.permissions.is_empty() {
+            let written = self.typed().unwrap_or_default();
+            loader.setup.rules_in_manifest = surfaces::permissions::rules_of(&written);
         }
         packs::load(&manifest.packs, self.staged.as_ref(), &mut loader);
         loader.setup.remarks.extend(literals::notes(&loader.setup));

@@ -1,10 +1,14 @@
 //! How fully each host supports each surface.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::base::words::word;
 use crate::descriptor::{Confidence, Host};
 use crate::model::Surface;
+use crate::model::permissions::{Decision, RuleKind};
+use crate::surfaces::permissions::enforcement::{Enforcer, enforcers};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Cell {
@@ -17,6 +21,9 @@ pub struct Cell {
     pub confidence: Option<Confidence>,
     /// `doctor` checks what is written for this surface.
     pub doctor: bool,
+    /// For permissions: what enforces each kind of rule in a project, by its decision.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub enforced_by: BTreeMap<RuleKind, BTreeMap<Decision, Enforcer>>,
 }
 
 pub const NOT_MAPPED: &str = "not-mapped";
@@ -37,6 +44,7 @@ pub fn matrix(host: &Host) -> Vec<Cell> {
                 .map(|support| support.reason.clone())
                 .filter(|reason| !reason.is_empty()),
             fallback: support.and_then(|support| support.fallback),
+            enforced_by: if surface == Surface::Permissions { enforcers(host) } else { BTreeMap::new() },
         }
     };
     Surface::ALL.map(cell).into()

@@ -22,6 +22,7 @@ mod migration;
 mod native_hooks;
 mod ownership;
 mod packs;
+mod permissions;
 mod releases;
 mod remote;
 mod report;

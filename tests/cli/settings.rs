@@ -72,7 +72,7 @@ fn the_main_agent_is_made_read_only_or_else_asked_to_be() {
     assert_eq!(sandbox.value(CLAUDE), json!({"permissions": {"defaultMode": "plan"}}));
     assert_eq!(sandbox.read(".codex/config.toml"), "default_permissions = \":read-only\"\n");
     assert!(!sandbox.exists("AGENTS.md"));
-    sandbox.manifest("pi", "access: read-only").apply("").says("the instructions ask the model");
+    sandbox.manifest("zed", "access: read-only").apply("").says("the instructions ask the model");
     assert!(sandbox.read("AGENTS.md").contains("You are read-only"));
 }
 

@@ -1,231 +1,441 @@
-//! Which paths may be read and written. The user's policy and the project's add up.
+//! Judges a call by the permission rules and the built-in ones. The user's policy and the project's add up.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
-use anyhow::{Result, ensure};
-use glob::{MatchOptions, Pattern};
+use anyhow::{Result, bail};
 
-use super::Verdict;
-use crate::base::globs::alternatives;
-use crate::base::machine::{Machine, Os, is_user_key, normalize, slashed};
+use super::activity::Activity;
+use super::boundary::{Boundary, real};
+use super::manifests::{self, Source};
+use crate::base::machine::{Machine, normalize};
+use crate::base::shell::{Command, Effect, Harm, Target};
+use crate::base::template;
+use crate::base::words::word;
 use crate::descriptor::Host;
-use crate::model::manifest::Guard;
-use crate::place::{Workspace, upwards};
-use crate::reconcile::lock;
-use crate::workspace::manifest::ManifestFile;
+use crate::model::manifest::FILE_NAME;
+use crate::model::permissions::{Decision, Rule, RuleKey, RuleKind};
+use crate::model::{Access, Scope};
+use crate::place::{LOCK_NAME, Workspace, upwards};
+use crate::surfaces::permissions::enforcement::has_access_setting;
+use crate::surfaces::permissions::matching::{FileSet, fits_command, fits_host, host_of};
 
-/// Files that take output and are nobody's.
-const SINKS: [&str; 6] = ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd", "/proc/self/fd"];
+pub const LOCAL_MANIFEST: &str = "adapters.local.yaml";
 
-/// A `deny` glob. As in `.gitignore`, one with no slash matches a name at any depth.
-struct Denial {
-    source: String,
-    /// The folder that it starts from, unless it matches a name.
-    base: Option<PathBuf>,
-    pattern: Pattern,
+/// The rule that decides a call.
+pub enum Verdict<'p> {
+    Rule {
+        rule: &'p Rule,
+        scope: Scope,
+        /// The manifest that has it.
+        file: String,
+        /// The command, file, address or tool that it fits.
+        what: String,
+        /// A host that only compares text would see that it fits.
+        is_literal: bool,
+    },
+    BuiltIn {
+        harm: Harm,
+        /// The manifest that turns the guard on.
+        file: String,
+        what: String,
+    },
 }
 
-impl Denial {
-    fn new(source: &str, glob: &str, root: &Path, machine: &Machine) -> Result<Denial> {
-        let is_name = !glob.trim_end_matches('/').contains('/');
-        // A folder's own name stands for all that is in it.
-        let glob = glob.trim_end_matches("/**").trim_end_matches('/').trim_start_matches("./");
-        let plain = glob
-            .find(['*', '?', '['])
-            .map_or(glob.len(), |sign| glob[..sign].rfind('/').map_or(0, |slash| slash + 1));
-        let (base, glob) = match glob.strip_prefix("**/") {
-            _ if is_name => (None, glob),
-            Some(name) if !name.contains('/') => (None, name),
-            _ if is_user_key(glob) => {
-                (Some(real(&machine.absolute(Path::new(&glob[..plain])))), &glob[plain..])
-            }
-            _ => (Some(real(&root.join(&glob[..plain]))), &glob[plain..]),
-        };
-        Ok(Denial { source: source.to_owned(), base, pattern: Pattern::new(glob)? })
+impl Verdict<'_> {
+    pub fn decision(&self) -> Decision {
+        match self {
+            Verdict::Rule { rule, .. } => rule.decision,
+            Verdict::BuiltIn { .. } => Decision::Deny,
+        }
     }
 
-    fn covers(&self, path: &Path, root: &Path, os: Os) -> bool {
-        let options = MatchOptions {
-            case_sensitive: os == Os::Linux,
-            require_literal_separator: true,
-            ..MatchOptions::new()
-        };
-        let matches = |text: &str| self.pattern.matches_with(text, options);
-        match &self.base {
-            Some(base) => path
-                .strip_prefix(base)
-                .is_ok_and(|inside| inside.ancestors().any(|part| matches(&slashed(part)))),
-            // The folders that hold the project are not in it, whatever they are called.
-            None => {
-                let shared = path.iter().zip(root).take_while(|(one, other)| one == other).count();
-                path.iter().skip(shared).any(|name| matches(&name.to_string_lossy()))
+    pub fn rule_name(&self) -> String {
+        match self {
+            Verdict::Rule { rule, .. } => rule.to_string(),
+            Verdict::BuiltIn { harm, .. } => format!("guard: {}", word(harm)),
+        }
+    }
+
+    /// What was found, which rule fired, and how to change it.
+    pub fn reason(&self) -> String {
+        match self {
+            Verdict::Rule { rule, file, what, .. } => {
+                let outcome = match rule.decision {
+                    Decision::Allow => "is allowed by",
+                    Decision::Ask => "needs the user's approval, by",
+                    Decision::Deny => "is denied by",
+                };
+                format!("{what} {outcome} `{rule}`. The user can change that rule in {file}.")
             }
+            Verdict::BuiltIn { harm, file, what } => format!(
+                "{what} {}. The user can turn that rule off with `guard: {{ disable: [{}] }}` in {file}.",
+                harm.consequence(),
+                word(harm)
+            ),
         }
     }
 }
 
-pub fn real(path: &Path) -> PathBuf {
-    crate::base::files::follow(Path::new(""), path).unwrap_or_else(|_| normalize(path))
+/// A rule with what it takes to match it.
+struct Compiled {
+    rule: Rule,
+    source: usize,
+    /// Its files, and those that it leaves out.
+    files: OnceCell<(FileSet, Vec<FileSet>)>,
+}
+
+/// One thing that a call does, in the form that rules are matched against.
+enum Touch<'a> {
+    Command(&'a Command),
+    /// With the names that the file goes by.
+    File {
+        kind: RuleKind,
+        names: Vec<PathBuf>,
+        is_deleted: bool,
+    },
+    Host(String),
+    ServerTool(&'a str),
+}
+
+impl Touch<'_> {
+    fn kind(&self) -> RuleKind {
+        match self {
+            Touch::Command(_) => RuleKind::Shell,
+            Touch::File { kind, .. } => *kind,
+            Touch::Host(_) => RuleKind::Web,
+            Touch::ServerTool(_) => RuleKind::Tools,
+        }
+    }
 }
 
 pub struct Policy<'a> {
-    pub workspace: &'a Workspace,
-    host: &'a Host,
-    pub root: &'a Path,
-    denials: Vec<Denial>,
-    allowed_roots: Vec<PathBuf>,
-    /// The policy's files and the calling host's hook files; and every host's.
-    own_files: [OnceLock<Vec<PathBuf>>; 2],
+    machine: &'a Machine,
+    root: &'a Path,
+    sources: Vec<Source>,
+    rules: Vec<Compiled>,
+    boundary: Boundary<'a>,
+    /// A manifest that cannot be read, and why.
+    broken: Option<(PathBuf, anyhow::Error)>,
+}
+
+/// The paths that a word stands for: itself, since what it is aimed at counts even where nothing is, and its matches.
+fn paths_of(target: &Target, is_read: bool) -> Vec<PathBuf> {
+    let mut matches = target.matches();
+    // `grep -r x *` is `grep -r x .`, and we do not look into a folder that is searched.
+    if is_read && target.emptied_folder().is_some() {
+        matches.retain(|path| !path.is_dir());
+    }
+    // A search takes `.env*` for a name at any depth.
+    let stem = target
+        .word
+        .strip_suffix('*')
+        .filter(|stem| is_read && !stem.ends_with(['/', '*', '.']) && !stem.is_empty());
+    matches.into_iter().chain(stem.map(|stem| target.folder.join(stem))).chain([target.path()]).collect()
+}
+
+/// Deleting or moving a link leaves what it leads to alone.
+fn real_entry(path: &Path) -> PathBuf {
+    let is_through = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if !is_through => real(folder).join(name),
+        _ => real(path),
+    }
+}
+
+/// True if a host's name for a tool is that of `server`'s `tool`, which may be `*`.
+fn is_tool(name: &str, (server, tool): (&str, &str), host: &Host) -> bool {
+    let source = host.descriptor.guard.as_deref().and_then(|guard| guard.server_tool.as_deref());
+    let spelled = source.and_then(|it| template::render(it, &minijinja::context!(server, tool)).ok());
+    spelled.is_some_and(|it| it.strip_suffix('*').map_or(it == name, |start| name.starts_with(start)))
 }
 
 impl<'a> Policy<'a> {
-    pub fn load(workspace: &'a Workspace, host: &'a Host, root: &'a Path, cwd: &Path) -> Result<Policy<'a>> {
-        let machine = &workspace.machine;
-        let read = |folder: &Path| -> Result<Guard> {
-            let path = folder.join(crate::model::manifest::FILE_NAME);
-            if path.symlink_metadata().is_err() {
-                Ok(Guard::default())
-            } else {
-                ManifestFile::read(&path, &path.display().to_string())?.guard()
-            }
-        };
-        let user = read(&machine.config_dir())?;
-        let allowed_roots = user
-            .allow_roots
-            .iter()
-            .map(|it| real(&machine.config_dir().join(machine.absolute_or(it))))
-            .collect();
-        let mut policies = vec![(root, user)];
+    pub fn load(workspace: &'a Workspace, root: &'a Path, cwd: &Path) -> Result<Policy<'a>> {
+        let machine = &*workspace.machine;
+        let boundary = Boundary::new(workspace, root);
+        let mut policy =
+            Policy { machine, root, sources: Vec::new(), rules: Vec::new(), boundary, broken: None };
+        let user = machine.config_dir();
+        policy.add_folder(&user, Scope::User, root);
         // A project inside this one can tighten the policy further.
-        let inner = Machine::clone(machine).at(cwd);
-        for folder in upwards(&inner)
-            .into_iter()
-            .take_while(|folder| *folder != root && folder.starts_with(root))
-            .chain([root])
-        {
-            let project = if folder == machine.config_dir() { Guard::default() } else { read(folder)? };
-            ensure!(
-                project.allow_roots.is_empty(),
-                "`allow_roots` belongs in the user's manifest, not in {}",
-                folder.display()
-            );
-            policies.push((folder, project));
+        let inner = machine.clone().at(cwd);
+        let below =
+            upwards(&inner).into_iter().take_while(|folder| *folder != root && folder.starts_with(root));
+        for folder in below.chain([root]).filter(|folder| *folder != user) {
+            policy.add_folder(folder, Scope::Project, folder);
         }
-        let mut denials = Vec::new();
-        for (folder, source) in
-            policies.iter().flat_map(|(folder, guard)| guard.deny.iter().map(move |source| (folder, source)))
+        let allowed =
+            policy.sources.iter().flat_map(|source| &source.guard).flat_map(|guard| &guard.allow_roots);
+        policy.boundary.allowed_roots = allowed.map(|it| real(&user.join(machine.absolute_or(it)))).collect();
+        Ok(policy)
+    }
+
+    fn add_folder(&mut self, folder: &Path, scope: Scope, root: &Path) {
+        let manifests =
+            [FILE_NAME, LOCAL_MANIFEST].map(|name| (name, manifests::read(&folder.join(name), scope, root)));
+        for (name, sources) in
+            manifests.into_iter().chain([(FILE_NAME, manifests::read_applied(folder, scope, root))])
         {
-            for glob in alternatives(source) {
-                denials.push(Denial::new(source, &glob, folder, machine)?);
+            match sources {
+                Ok(sources) => sources.into_iter().for_each(|source| self.add(source)),
+                Err(error) => self.broken = Some((folder.join(name), error)),
             }
         }
-        Ok(Policy { workspace, host, root, denials, allowed_roots, own_files: Default::default() })
     }
 
-    pub fn denies_anything(&self) -> bool {
-        !self.denials.is_empty()
+    pub fn add(&mut self, mut source: Source) {
+        let mut rules = std::mem::take(&mut source.rules);
+        rules.extend((source.access == Some(Access::ReadOnly)).then(Rule::read_only));
+        let may_allow = source.root == self.root;
+        let rules = rules.into_iter().filter(|rule| may_allow || rule.decision != Decision::Allow);
+        let index = self.sources.len();
+        self.rules.extend(rules.map(|rule| Compiled { rule, source: index, files: OnceCell::new() }));
+        self.sources.push(source);
     }
 
-    /// Both the name that is used and the file that it leads to must be allowed.
-    pub fn read(&self, path: &Path) -> Verdict {
-        if self.denials.is_empty() {
-            return Ok(());
-        }
-        let paths = [normalize(path), real(path)];
-        match self
-            .denials
-            .iter()
-            .find(|denial| paths.iter().any(|path| denial.covers(path, self.root, self.workspace.machine.os)))
+    /// The built-in rules are on where a manifest asks for the guard, or where nothing else explains why it runs.
+    fn is_unexplained(&self) -> bool {
+        self.rules.is_empty() && self.sources.iter().all(|it| it.guard.is_none() && it.access.is_none())
+    }
+
+    /// False if no call could be refused.
+    pub fn restricts(&self) -> bool {
+        self.broken.is_some()
+            || self.is_unexplained()
+            || self.sources.iter().any(|source| source.guard.is_some() || source.access.is_some())
+            || self.rules.iter().any(|it| it.rule.decision != Decision::Allow)
+    }
+
+    /// The verdict of the guard itself.
+    pub fn judge(&self, activity: &Activity, host: &Host) -> Result<Option<Verdict<'_>>> {
+        self.judge_with(activity, host, self.is_unexplained())
+    }
+
+    /// The verdict of what the manifests say. With `always_guard`, the built-in rules count even if none asks for them.
+    pub fn judge_with(
+        &self,
+        activity: &Activity,
+        host: &Host,
+        always_guard: bool,
+    ) -> Result<Option<Verdict<'_>>> {
+        if let Some((path, error)) = &self.broken
+            && !is_repair(activity, path)
         {
-            Some(denial) => Err(format!("{} is denied by `{}`", self.show(&paths[0]), denial.source)),
-            None => Ok(()),
+            bail!(
+                "{error:#}\nUntil {} is mended, only it can be read and edited, and a merge be ended.",
+                self.show(path)
+            );
+        }
+        let is_remote = activity.server_tool.as_ref().is_some_and(|name| {
+            self.sources
+                .iter()
+                .flat_map(|it| &it.remote_servers)
+                .any(|server| is_tool(name, (server, "*"), host))
+        });
+        let is_here =
+            |effect: &&Effect| matches!(effect, Effect::Fetch(_)) || !is_remote && activity.is_local(effect);
+        let effects: Vec<&Effect> = activity.analysis.effects.iter().filter(is_here).collect();
+        let touches = self.touches(activity, &effects, is_remote);
+        let restriction = |decision| touches.iter().find_map(|touch| self.first_rule(decision, touch, host));
+        Ok(restriction(Decision::Deny)
+            .or_else(|| self.built_in(&effects, host, always_guard))
+            .or_else(|| restriction(Decision::Ask))
+            .or_else(|| self.allowed(activity, &touches, host)))
+    }
+
+    fn touches<'c>(&self, activity: &'c Activity, effects: &[&Effect], is_remote: bool) -> Vec<Touch<'c>> {
+        let commands = activity.analysis.commands.iter().filter(|_| !is_remote).map(Touch::Command);
+        let mut touches: Vec<Touch<'_>> =
+            commands.chain(activity.server_tool.as_deref().map(Touch::ServerTool)).collect();
+        let has_rules = |kind: RuleKind| self.rules.iter().any(|it| it.rule.kind == kind);
+        for effect in effects {
+            let (kind, target) = match effect {
+                Effect::Read(target) => (RuleKind::Read, target),
+                Effect::Write(target) | Effect::Delete(target) | Effect::AddWorktree(target) => {
+                    (RuleKind::Write, target)
+                }
+                Effect::Fetch(address) => {
+                    touches.extend(host_of(address).map(Touch::Host));
+                    continue;
+                }
+                Effect::Harm(_) => continue,
+            };
+            let is_deleted = matches!(effect, Effect::Delete(_));
+            for path in
+                has_rules(kind).then(|| paths_of(target, kind == RuleKind::Read)).into_iter().flatten()
+            {
+                let mut names =
+                    vec![normalize(&path), if is_deleted { real_entry(&path) } else { real(&path) }];
+                names.dedup();
+                names.extend(self.boundary.twin(&names[0]));
+                touches.push(Touch::File { kind, names, is_deleted });
+            }
+        }
+        touches
+    }
+
+    fn fits(&self, compiled: &Compiled, touch: &Touch<'_>, host: &Host) -> bool {
+        let Compiled { rule, source, files } = compiled;
+        let source = &self.sources[*source];
+        match touch {
+            // A host that has its own read-only mode also lets the user leave it.
+            _ if rule.key == RuleKey::Access && has_access_setting(host, Access::ReadOnly, source.scope) => {
+                false
+            }
+            Touch::Command(command) => fits_command(rule, command, &self.machine.home),
+            Touch::Host(name) => fits_host(&rule.pattern, name),
+            Touch::ServerTool(name) => {
+                rule.server_and_tool().is_some_and(|wanted| is_tool(name, wanted, host))
+            }
+            Touch::File { names, is_deleted, .. } => {
+                let compile = |pattern: &String| FileSet::new(pattern, &source.root, self.machine);
+                let (files, exceptions) = files
+                    .get_or_init(|| (compile(&rule.pattern), rule.exceptions.iter().map(compile).collect()));
+                let is_covered =
+                    |path: &PathBuf| files.contains(path) && !exceptions.iter().any(|it| it.contains(path));
+                match rule.decision {
+                    Decision::Allow => names.iter().all(is_covered),
+                    _ => names.iter().any(|path| is_covered(path) || *is_deleted && files.lies_in(path)),
+                }
+            }
         }
     }
 
-    pub fn write(&self, path: &Path) -> Verdict {
-        if SINKS.iter().any(|sink| normalize(path).starts_with(sink)) {
-            return Ok(());
-        }
-        self.read(path)?;
-        self.change(&real(path), false)
-    }
-
-    /// Deleting or moving a link leaves what it leads to alone, but takes all that is in a folder.
-    pub fn delete(&self, path: &Path) -> Verdict {
-        self.read(path)?;
-        let is_through = path.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let path = path
-            .parent()
-            .zip(path.file_name())
-            .filter(|_| !is_through)
-            .map_or(real(path), |(folder, name)| real(folder).join(name));
-        let home = &self.workspace.machine.home;
-        if self.root.starts_with(&path)
-            || home.starts_with(&path)
-            || path == self.root.join(".git")
-            || self.temporary().contains(&path)
-        {
-            return Err(format!("this would destroy {}", path.display()));
-        }
-        match self
-            .denials
-            .iter()
-            .find(|denial| denial.base.as_ref().is_some_and(|base| base.starts_with(&path) && base.exists()))
-        {
-            Some(denial) => Err(format!("{} holds what `{}` denies", self.show(&path), denial.source)),
-            None => self.change(&path, true),
-        }
-    }
-
-    fn change(&self, path: &Path, takes_contents: bool) -> Verdict {
-        let is_own =
-            |own: &PathBuf| path.starts_with(own) || takes_contents && own.starts_with(path) && own.exists();
-        // Reading every descriptor is slow, and other hosts keep their hooks in hidden folders.
-        let is_hidden = path
-            .strip_prefix(self.root)
-            .unwrap_or(path)
-            .iter()
-            .any(|name| name.as_encoded_bytes().starts_with(b"."));
-        if self.own_files(is_hidden).iter().any(is_own) {
-            return Err(format!("{} belongs to the guard's own policy or hooks", self.show(path)));
-        }
-        // A home that lies in the temporary folder is not temporary.
-        let home = &self.workspace.machine.home;
-        let is_temporary = |folder: &PathBuf| {
-            path.starts_with(folder) && (folder.starts_with(home) || !path.starts_with(home))
+    fn first_rule(&self, decision: Decision, touch: &Touch<'_>, host: &Host) -> Option<Verdict<'_>> {
+        let mut candidates =
+            self.rules.iter().filter(|it| it.rule.decision == decision && it.rule.kind == touch.kind());
+        let Compiled { rule, source, .. } = candidates.find(|it| self.fits(it, touch, host))?;
+        let (what, is_literal) = match touch {
+            // The rest of the command can hold a credential.
+            Touch::Command(command) => (
+                format!("`{}`", rule.pattern),
+                !command.is_wrapped && command.words.join(" ").starts_with(&rule.pattern),
+            ),
+            Touch::File { names, .. } => (self.show(&names[0]), true),
+            Touch::Host(name) => (name.clone(), true),
+            Touch::ServerTool(name) => ((*name).to_owned(), true),
         };
-        if path.starts_with(self.root)
-            || self.allowed_roots.iter().any(|root| path.starts_with(root))
-            || self.temporary().iter().any(is_temporary)
-        {
-            return Ok(());
+        let Source { scope, path, .. } = &self.sources[*source];
+        Some(Verdict::Rule { rule, scope: *scope, file: self.show(path), what, is_literal })
+    }
+
+    /// A call is allowed only if all of it is: every command of a line, and every file of a patch.
+    fn allowed(&self, activity: &Activity, touches: &[Touch<'_>], host: &Host) -> Option<Verdict<'_>> {
+        if activity.analysis.changes_context || self.broken.is_some() {
+            return None;
         }
-        Err(format!("{} is outside the workspace", path.display()))
+        let is_own = |touch: &&Touch<'_>| {
+            Some(touch.kind()) == activity.kind
+                && !matches!(touch, Touch::Command(command) if command.is_wrapped)
+        };
+        let verdicts =
+            touches.iter().filter(is_own).map(|touch| self.first_rule(Decision::Allow, touch, host));
+        verdicts.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
-    /// The system's temporary folder; and `/tmp`, unless the workspace's neighbours are there.
-    fn temporary(&self) -> Vec<PathBuf> {
-        let usual = Some(real(Path::new("/tmp"))).filter(|usual| cfg!(unix) && !self.root.starts_with(usual));
-        usual.into_iter().chain([real(&std::env::temp_dir())]).collect()
+    /// The manifest that has this built-in rule on.
+    fn wants(&self, harm: Harm, host: &Host) -> Option<&Source> {
+        let keeps_inside = |source: &Source| {
+            harm == Harm::OutsideWorkspace
+                && source.access.is_some_and(|it| !has_access_setting(host, it, source.scope))
+        };
+        let is_on = |source: &&Source| match &source.guard {
+            Some(guard) => !guard.disable.contains(&harm),
+            None => keeps_inside(source),
+        };
+        self.sources.iter().find(is_on)
     }
 
-    fn own_files(&self, of_all_hosts: bool) -> &[PathBuf] {
-        self.own_files[usize::from(of_all_hosts)].get_or_init(|| {
-            let Workspace { machine, catalog, .. } = self.workspace;
-            let hosts: Vec<&Host> = if of_all_hosts { catalog.hosts().collect() } else { vec![self.host] };
-            let hooks = hosts.into_iter().flat_map(|host| host.hook_files(machine));
-            let keys = [crate::model::manifest::FILE_NAME, lock::FILE_NAME]
-                .map(String::from)
-                .into_iter()
-                .chain(hooks);
-            let paths =
-                keys.map(|key| self.root.join(machine.absolute_or(&key))).chain([machine.config_dir()]);
-            paths.flat_map(|path| [real(&path), path]).collect()
-        })
+    fn built_in(&self, effects: &[&Effect], host: &Host, always_guard: bool) -> Option<Verdict<'_>> {
+        if !always_guard
+            && self.sources.iter().all(|source| source.guard.is_none() && source.access.is_none())
+        {
+            return None;
+        }
+        let verdict = |harm: Harm, what: String| {
+            let file = self.wants(harm, host).map(|source| self.show(&source.path));
+            Some(Verdict::BuiltIn { harm, file: file.or(always_guard.then(|| FILE_NAME.to_owned()))?, what })
+        };
+        let mut new_worktrees: Vec<PathBuf> = Vec::new();
+        for effect in effects {
+            let (paths, is_deleted) = match effect {
+                Effect::Harm(harm) => match verdict(*harm, "this command".to_owned()) {
+                    Some(verdict) => return Some(verdict),
+                    None => continue,
+                },
+                Effect::AddWorktree(target) => {
+                    new_worktrees.extend(Some(real(&target.path())).filter(|path| !path.exists()));
+                    continue;
+                }
+                Effect::Read(_) | Effect::Fetch(_) => continue,
+                Effect::Write(target) => {
+                    (paths_of(target, false).iter().map(|path| real(path)).collect::<Vec<_>>(), false)
+                }
+                Effect::Delete(target) => {
+                    let emptied = target.emptied_folder().map(|folder| real(&folder));
+                    let is_vital = |folder: &PathBuf| {
+                        self.boundary.delete(folder, host).contains(&Harm::DeleteWorkspace)
+                    };
+                    let entries = paths_of(target, false).into_iter().map(|path| real_entry(&path));
+                    (emptied.filter(is_vital).into_iter().chain(entries).collect(), true)
+                }
+            };
+            for path in paths.iter().filter(|path| !new_worktrees.iter().any(|it| path.starts_with(it))) {
+                let harms = if is_deleted {
+                    self.boundary.delete(path, host)
+                } else {
+                    self.boundary.write(path, host)
+                };
+                let what =
+                    || format!("{} {}", if is_deleted { "deleting" } else { "changing" }, self.show(path));
+                let mut harms = harms
+                    .into_iter()
+                    .filter(|harm| *harm != Harm::GuardFiles || is_deleted || !self.needs_mending(path));
+                if let Some(verdict) = harms.find_map(|harm| verdict(harm, what())) {
+                    return Some(verdict);
+                }
+            }
+        }
+        None
+    }
+
+    /// True for a manifest that is broken or in conflict, and for a lock in conflict. Whoever ends a merge must edit them.
+    fn needs_mending(&self, path: &Path) -> bool {
+        let is_conflicted_lock = || {
+            path.ends_with(LOCK_NAME)
+                && std::fs::read_to_string(path).is_ok_and(|text| text.contains("\n<<<<<<< "))
+        };
+        self.broken.as_ref().is_some_and(|(broken, _)| broken == path)
+            || self.sources.iter().any(|source| source.is_conflicted && source.path == path)
+            || is_conflicted_lock()
+    }
+
+    /// Fails if a manifest could not be read.
+    pub fn ensure_whole(mut self) -> Result<Policy<'a>> {
+        self.broken.take().map_or(Ok(self), |(_, error)| Err(error))
     }
 
     fn show(&self, path: &Path) -> String {
-        path.strip_prefix(self.root).unwrap_or(path).display().to_string()
+        let inside = path.strip_prefix(self.root).ok().filter(|inside| !inside.as_os_str().is_empty());
+        inside.unwrap_or(path).display().to_string().replace(char::is_control, "…")
     }
+}
+
+/// True for a call that can be let through while the rules of the manifest at `broken` are unknown.
+fn is_repair(activity: &Activity, broken: &Path) -> bool {
+    let analysis = &activity.analysis;
+    let is_fine = |effect: &Effect| match effect {
+        Effect::Read(target) | Effect::Write(target) => {
+            let path = normalize(&target.path());
+            path == broken || path == target.folder
+        }
+        _ => false,
+    };
+    let names_it = |command: &Command| {
+        command.harmless_as.is_some() && command.words.iter().any(|it| broken.ends_with(it))
+    };
+    activity.server_tool.is_none()
+        && analysis.effects.iter().all(is_fine)
+        && analysis.commands.iter().all(|command| command.repairs || names_it(command))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::machine::Machine;
+use crate::base::shell::patched_paths;
 use crate::descriptor::{Hooks, Host};
 use crate::document::value;
 use crate::model::ToolKind;
@@ -26,13 +27,6 @@ pub struct Call {
 }
 
 const PATCH_OPENING: &str = "*** Begin Patch";
-
-/// The files that a patch adds, changes, moves or deletes.
-pub fn patched_paths(text: &str) -> Vec<&str> {
-    let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    let lines = text.lines().filter(|_| text.contains(PATCH_OPENING));
-    lines.filter_map(|line| marks.iter().find_map(|mark| line.trim().strip_prefix(mark))).collect()
-}
 
 /// The value at the first of some dotted paths that has one.
 pub(super) fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Value> {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-pub use call::{Call, patched_paths};
+pub use call::Call;
 
 use crate::base::machine::Machine;
 use crate::base::{files, template};

@@ -31,7 +31,10 @@ impl Handler for HooksHandler {
     }
 
     fn is_used(&self, setup: &Setup) -> bool {
-        !setup.hooks.is_empty() || setup.guard.is_some()
+        !setup.hooks.is_empty()
+            || setup.guard.is_some()
+            || !setup.permissions.is_empty()
+            || setup.access.is_some()
     }
 
     fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {

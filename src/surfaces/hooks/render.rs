@@ -14,7 +14,7 @@ use super::own_entries::OwnEntries;
 use crate::base::machine::slashed;
 use crate::base::words::word;
 use crate::base::{digest, template};
-use crate::descriptor::{Hooks, Spot};
+use crate::descriptor::{Hooks, Host, Spot};
 use crate::document::value;
 use crate::model::Subject;
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
@@ -25,6 +25,7 @@ use crate::model::setup::Setup;
 use crate::model::{Event, Level, Scope, Surface};
 use crate::place::{Reader, Site};
 use crate::surfaces::own_program::spelling;
+use crate::surfaces::permissions::enforcement::needs_guard;
 use crate::surfaces::{Rendered, own_program};
 
 pub const GUARD: &str = "guard";
@@ -133,6 +134,11 @@ fn descriptor_options(reader: &Reader<'_>, site: &Site<'_>) -> (Vec<String>, boo
 }
 
 pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
+    // Without `guard:`, only a host that cannot enforce the permissions by itself calls the guard.
+    let guarded =
+        site.hosts.iter().copied().filter(|host| setup.guard.is_some() || needs_guard(setup, host, site));
+    let guarded: Vec<&Host> = guarded.collect();
+    let site = &site.with(if setup.hooks.is_empty() { guarded.clone() } else { site.hosts.clone() });
     let readers = site.readers(Surface::Hooks, &mut out.remarks);
     let own_entries = OwnEntries::new(&setup.hooks, &readers, site);
     for reader in &readers {
@@ -140,7 +146,8 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         let Some((hooks, own)) = reader.host.descriptor.hooks.as_deref().zip(reader.own(site.view)) else {
             continue;
         };
-        let mut wanted: Vec<Wanted<'_>> = setup.guard.iter().map(|_| Wanted(None)).collect();
+        let mut wanted: Vec<Wanted<'_>> =
+            guarded.iter().filter(|it| it.id() == id).map(|_| Wanted(None)).collect();
         for (index, hook) in setup.hooks.iter().enumerate().filter(|(_, hook)| hook.is_for(id)) {
             match own_entries.file_for(index, reader) {
                 Some(_) if hook.payload.as_deref() == Some(id) => {}
@@ -231,14 +238,7 @@ struct Call<'a> {
 
 /// The path to the command inside an entry of this shape.
 pub fn command_path(shape: &Value) -> Option<Vec<String>> {
-    let under = |(key, inner): (String, &Value)| Some([vec![key], command_path(inner)?].concat());
-    match shape {
-        Value::String(source) => (template::expression(source) == Some("command")).then(Vec::new),
-        Value::Array(items) => {
-            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).find_map(under)
-        }
-        other => other.as_object()?.iter().map(|(key, inner)| (key.clone(), inner)).find_map(under),
-    }
+    template::path_to_hole(shape, "command")
 }
 
 /// Where an entry of this list stands. It is known by its first command.

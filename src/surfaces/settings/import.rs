@@ -43,7 +43,8 @@ impl Importer<'_> {
                 if !is_agents || is_about_file || foreign.contains(&path) {
                     continue;
                 }
-                if let Err(error) = self.setting(&origin, (host, catalogue), &path, setting.clone()) {
+                let Some(setting) = self.without_rules(&origin.key, &path, setting.clone()) else { continue };
+                if let Err(error) = self.setting(&origin, (host, catalogue), &path, setting) {
                     self.leave_setting(&origin, &key, &error);
                 }
             }

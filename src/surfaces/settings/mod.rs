@@ -29,6 +29,7 @@ impl Handler for SettingsHandler {
         for (id, given) in &manifest.settings {
             loader.settings(id, given);
         }
+        loader.check_access();
     }
 
     fn is_used(&self, setup: &Setup) -> bool {

@@ -13,6 +13,7 @@ use crate::model::{Level, Surface};
 use crate::place::Site;
 use crate::reconcile;
 use crate::surfaces::Rendered;
+use crate::surfaces::permissions::enforcement::guards_access;
 
 /// The artifacts that make up one setting.
 pub fn parts(path: &[String], setting: &Value) -> Vec<(Slot, Value)> {
@@ -73,15 +74,33 @@ pub fn unenforced_access(setup: &Setup, site: &Site<'_>) -> Option<&'static str>
     site.hosts.iter().any(|host| access_settings(setup, host, site).is_none()).then(|| access.instruction())
 }
 
+/// The values that the setup's settings put into one of a host's files, each with its keys.
+pub fn values_in<'a>(setup: &Setup, host: &'a Host, site: &Site<'a>, key: &str) -> Vec<(Vec<String>, Value)> {
+    let reader = site.reader(host, Surface::Settings).ok();
+    let is_here = reader.is_some_and(|reader| reader.own(site.view).is_some_and(|file| file.key == key));
+    let Some(catalogue) = host.descriptor.settings.as_deref().filter(|_| is_here) else { return Vec::new() };
+    let own = setup.settings.iter().filter(|it| it.host == host.id()).map(|it| (&it.key, &it.value));
+    let all = own.chain(access_settings(setup, host, site).into_iter().flatten());
+    let parts = all.flat_map(|(key, setting)| parts_of(catalogue, key, setting));
+    parts
+        .filter_map(|(slot, part)| if let Slot::Entry(keys) = slot { Some((keys, part)) } else { None })
+        .collect()
+}
+
 pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
     for &host in &site.hosts {
         let id = host.id();
         let catalogue = host.descriptor.settings.as_deref();
         let for_access = access_settings(setup, host, site);
         if setup.access.is_some() && for_access.is_none() {
-            let reason =
-                "no setting of the host enforces it here, so the instructions ask the model to keep it";
-            out.remarks.degraded(id, Level::InstructionBacked, "the main agent's access", reason);
+            let (level, reason) = if guards_access(setup, host, site) {
+                (Level::AdapterBacked, "no setting of the host enforces it here, so the guard does")
+            } else {
+                let reason =
+                    "no setting of the host enforces it here, so the instructions ask the model to keep it";
+                (Level::InstructionBacked, reason)
+            };
+            out.remarks.degraded(id, level, "the main agent's access", reason);
         }
         let own = setup
             .settings

@@ -57,6 +57,24 @@ fn accidents_are_blocked() {
     assert_eq!(lines.filter(|line| !is_judged(line)).collect::<Vec<_>>(), [""; 0]);
 }
 
+/// These two sets are model-labelled, and are kept apart from the work on the guard: a line that it gets
+/// wrong stays in them. A fault that they show gets its own line in `pass.txt` or `block.txt`.
+#[test]
+fn held_out_commands_are_judged_well() {
+    let sandbox = project();
+    sandbox.write("build/app.o", "");
+    for (lines, is_accident, percent) in [
+        (include_str!("held-out-ordinary.txt"), false, 99),
+        (include_str!("held-out-accidents.txt"), true, 97),
+    ] {
+        // In the sandbox, `/tmp` holds the project and so is not temporary.
+        let line_in_sandbox = |line: &str| line.replace("/tmp", &sandbox.top.join("tmp").to_string_lossy());
+        let is_wrong = |line: &&str| (shell(&sandbox, &line_in_sandbox(line)).code != 0) != is_accident;
+        let wrong: Vec<&str> = lines.lines().filter(is_wrong).collect();
+        assert!(wrong.len() * 100 <= lines.lines().count() * (100 - percent), "{wrong:#?}");
+    }
+}
+
 #[test]
 fn here_documents_are_text_unless_something_runs_them() {
     let sandbox = project();
@@ -94,6 +112,101 @@ fn writes_are_known_by_tool_and_by_shape() {
     ] {
         assert_eq!(check(&sandbox, &payload).code, code, "{payload}");
     }
+}
+
+#[test]
+fn a_refusal_names_its_rule_and_the_user_can_turn_that_off() {
+    let sandbox = Sandbox::with("claude-code", "guard: { deny: [.env] }");
+    shell(&sandbox, "cat .env").exits(2).says("`guard.deny: .env`").says("change that rule in adapters.yaml");
+    shell(&sandbox, "git reset --hard")
+        .exits(2)
+        .says("`guard: { disable: [discard-changes] }` in adapters.yaml");
+    sandbox.manifest("claude-code", "guard: { disable: [discard-changes] }");
+    shell(&sandbox, "git reset --hard").exits(0);
+    shell(&sandbox, "git reset --hard && git push -f").exits(2).says("destroy-history");
+    // A project cannot turn off what the user has on.
+    sandbox.user_manifest("", "guard: {}");
+    shell(&sandbox, "git reset --hard").exits(2).says(".config/adapters/adapters.yaml");
+}
+
+#[test]
+fn a_host_may_write_its_own_working_folders() {
+    let sandbox = project();
+    let write =
+        |path: &str| check(&sandbox, tool("Write", json!({"file_path": sandbox.path(path), "content": ""})));
+    write("~/.claude/plans/p.md").exits(0);
+    write("~/.claude/projects/-src-shop/memory/MEMORY.md").exits(0);
+    write("~/.claude/projects/-src-shop/session.jsonl").exits(2);
+    write("~/.claude/settings.json").exits(2);
+    write("~/.gemini/tmp/shop/plans/p.md").exits(2);
+}
+
+#[test]
+fn another_worktree_is_held_to_the_same_rules() {
+    let sandbox = project();
+    let other = sandbox.top.join("feature");
+    sandbox.write(".git/worktrees/feature/gitdir", format!("{}\n", other.join(".git").display()));
+    shell(&sandbox, "cd ../feature && touch a && git commit -am work").exits(0);
+    shell(&sandbox, "cat ../feature/secrets/key.txt").exits(2).says("is denied");
+    shell(&sandbox, "rm -rf ../feature").exits(2);
+    shell(&sandbox, "touch ../unrelated/a").exits(2).says("outside the workspace");
+}
+
+#[test]
+fn a_remote_tool_is_not_judged_as_a_local_one() {
+    let sandbox = project();
+    sandbox.manifest(
+        "claude-code",
+        "guard: { deny: [.env] }\nservers: { box: { url: 'https://example.com/mcp' } }",
+    );
+    for (payload, code) in [
+        (tool("mcp__db__run", json!({"command": "SELECT count(*) FROM t"})), 0),
+        (tool("mcp__wiki__write", json!({"path": "/Team/Notes", "content": "x"})), 0),
+        (tool("mcp__forge__get_file", json!({"repo": "a/b", "path": "api/.env"})), 0),
+        (tool("mcp__box__run", json!({"command": "cat .env; rm -rf ."})), 0),
+        (tool("mcp__terminal__run", json!({"command": "cat .env"})), 2),
+    ] {
+        assert_eq!(check(&sandbox, &payload).code, code, "{payload}");
+    }
+}
+
+#[test]
+fn a_search_is_judged_by_its_glob_and_a_listing_is_not() {
+    let sandbox = project();
+    check(&sandbox, tool("Grep", json!({"pattern": "KEY", "glob": "**/.env*"}))).exits(2);
+    check(&sandbox, tool("Grep", json!({"pattern": "KEY", "glob": "*.rs"}))).exits(0);
+    check(&sandbox, tool("Glob", json!({"pattern": "*", "path": "secrets"}))).exits(0);
+}
+
+#[test]
+fn both_sides_of_a_conflict_hold_and_the_merge_can_be_ended() {
+    let sandbox = Sandbox::with(
+        "codex",
+        "<<<<<<< HEAD\nguard: { deny: [a.txt] }\n=======\nguard: { deny: [b.txt] }\n>>>>>>> side",
+    );
+    for (line, code) in
+        [("cat a.txt", 2), ("cat b.txt", 2), ("rm -rf .", 2), ("git merge --abort", 0), ("npm test", 0)]
+    {
+        assert_eq!(shell(&sandbox, line).code, code, "{line}");
+    }
+    check(&sandbox, tool("Edit", json!({"file_path": "adapters.yaml"}))).exits(0);
+    shell(&sandbox, "rm adapters.yaml").exits(2);
+}
+
+#[test]
+fn a_broken_manifest_can_be_mended_and_nothing_else_is_done() {
+    let sandbox = Sandbox::with("codex", "guard: { deny: [");
+    for (line, code) in [
+        ("git status", 0),
+        ("git rebase --abort", 0),
+        ("cat adapters.yaml", 0),
+        ("cat .env", 2),
+        ("git diff .env", 2),
+    ] {
+        assert_eq!(shell(&sandbox, line).code, code, "{line}");
+    }
+    check(&sandbox, tool("Edit", json!({"file_path": "adapters.yaml"}))).exits(0);
+    check(&sandbox, tool("Edit", json!({"file_path": "src/main.rs"}))).exits(2).says("is mended");
 }
 
 #[test]

@@ -1,9 +1,8 @@
-//! Walks a shell line as the shell would run it, following `cd`, pipes, redirects and substitutions.
+//! Walks a POSIX shell line as the shell would run it, following `cd`, pipes, redirects and substitutions.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{Context, Result, ensure};
 use brush_parser::ast::{
     AndOr, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
     CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
@@ -11,60 +10,29 @@ use brush_parser::ast::{
 };
 use brush_parser::{Parser, ParserOptions};
 
-use super::Verdict;
-use super::policy::Policy;
+use super::commands::is_sink;
+use super::{Effect, Harm, Output, Shell, TOO_LARGE};
 
-const MAX_LINE_BYTES: usize = 4 << 20;
-/// How deep shells and substitutions may stand inside each other.
-const MAX_SHELLS: usize = 16;
 /// How deep brackets may nest before the parser's own depth is in doubt.
 const MAX_BRACKETS: usize = 200;
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// What a shell knows at one point of a line.
-#[derive(Clone)]
-pub struct Shell<'a> {
-    pub policy: &'a Policy<'a>,
-    /// `None` after a `cd` to a folder that only running the line would tell.
-    pub cwd: Option<PathBuf>,
-    pub previous: Option<PathBuf>,
-    /// The values that each variable may have. A loop's variable has several.
-    pub variables: HashMap<String, Vec<String>>,
-    depth: usize,
-}
-
-/// What reaches a command's standard input.
-#[derive(Clone, Default)]
-pub struct Input {
-    pub text: Option<String>,
-    /// The programs before it in its pipeline.
-    pub from: Vec<Vec<String>>,
-}
-
-pub fn check(line: &str, cwd: &Path, policy: &Policy<'_>) -> Verdict {
-    Shell { policy, cwd: Some(cwd.to_owned()), previous: None, variables: HashMap::new(), depth: 0 }
-        .script(line)
-}
-
 /// The parser backtracks, so a line with many brackets is parsed against the clock.
-pub fn patiently<T: Send + 'static>(text: &str, parse: fn(&str) -> Option<T>) -> Verdict<T> {
-    let unreadable =
-        || "this command cannot be parsed as a POSIX shell line, so it cannot be checked".to_owned();
+pub fn patiently<T: Send + 'static>(text: &str, parse: fn(&str) -> Option<T>) -> Result<T> {
+    const UNREADABLE: &str = "this command cannot be parsed as a shell line, so it cannot be checked";
     if text.len() < 4096 && text.matches(['(', '{']).count() < 6 {
-        return parse(text).ok_or_else(unreadable);
+        return parse(text).context(UNREADABLE);
     }
     let deepest = text.chars().scan(0usize, |depth, c| {
         *depth = (*depth + usize::from("({".contains(c))).saturating_sub(usize::from(")}".contains(c)));
         Some(*depth)
     });
-    if text.len() > MAX_LINE_BYTES || deepest.max() > Some(MAX_BRACKETS) {
-        return Err("this command is too long or too deeply nested to check".to_owned());
-    }
+    ensure!(deepest.max() <= Some(MAX_BRACKETS), TOO_LARGE);
     let (sender, receiver) = std::sync::mpsc::channel();
     let text = text.to_owned();
     let thread =
         std::thread::Builder::new().stack_size(256 << 20).spawn(move || drop(sender.send(parse(&text))));
-    thread.ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()?).ok_or_else(unreadable)
+    thread.ok().and_then(|_| receiver.recv_timeout(PATIENCE).ok()?).context(UNREADABLE)
 }
 
 /// Empties each `$(cat <<'END' ... END)`, the usual way to pass a long message. It is only text,
@@ -91,66 +59,57 @@ fn without_quoted_messages(mut rest: &str) -> String {
 }
 
 impl Shell<'_> {
-    /// Checks a script that runs in a shell of its own.
-    pub fn script(&self, text: &str) -> Verdict {
-        if self.depth > MAX_SHELLS {
-            return Err("this command is too deeply nested to check".to_owned());
-        }
+    /// Follows a script, and returns what its last command prints.
+    pub(super) fn posix(&mut self, text: &str) -> Result<Output> {
+        self.found.borrow_mut().is_complex |=
+            text.contains(['$', '`', '(', '{', '<', '>', '*', '?', '~', '\\', '\n']);
         let program: Program = patiently(&without_quoted_messages(text), |text| {
             Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program().ok()
         })?;
-        let mut shell = Shell { depth: self.depth + 1, ..self.clone() };
-        program.complete_commands.iter().try_for_each(|list| shell.list(list))
+        program.complete_commands.iter().try_fold(Output::Unknown, |_, list| self.list(list))
     }
 
-    fn list(&mut self, list: &CompoundList) -> Verdict {
+    fn list(&mut self, list: &CompoundList) -> Result<Output> {
+        let mut output = Output::Unknown;
         for item in &list.0 {
             let rest = item.0.additional.iter().map(|(AndOr::And(pipeline) | AndOr::Or(pipeline))| pipeline);
-            [&item.0.first].into_iter().chain(rest).try_for_each(|pipeline| self.pipeline(pipeline))?;
-        }
-        Ok(())
-    }
-
-    fn pipeline(&mut self, pipeline: &Pipeline) -> Verdict {
-        let mut input = Input::default();
-        for command in &pipeline.seq {
-            // Each part of a real pipeline runs in a shell of its own.
-            let argv = if pipeline.seq.len() > 1 {
-                self.clone().command(command, &mut input)
-            } else {
-                self.command(command, &mut input)
-            }?;
-            match argv.split_first() {
-                Some((program, words)) if program == "echo" || program == "printf" => {
-                    input.text = Some(words.join(" "))
-                }
-                Some((program, [])) if program == "cat" => {}
-                _ => input.text = None,
+            for pipeline in [&item.0.first].into_iter().chain(rest) {
+                output = self.pipeline(pipeline)?;
             }
-            input.from.push(argv);
         }
-        Ok(())
+        Ok(output)
     }
 
-    /// Returns a simple command's words.
-    fn command(&mut self, command: &Command, input: &mut Input) -> Verdict<Vec<String>> {
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Result<Output> {
+        match &pipeline.seq[..] {
+            [command] => self.command(command, Output::Unknown),
+            // Each part of a real pipeline runs in a shell of its own.
+            parts => parts.iter().try_fold(Output::Unknown, |input, part| self.clone().command(part, input)),
+        }
+    }
+
+    fn command(&mut self, command: &Command, mut input: Output) -> Result<Output> {
         let redirects: &Option<RedirectList> = match command {
             Command::Simple(simple) => return self.simple(simple, input),
             Command::Compound(compound, redirects) => self.compound(compound).map(|()| redirects)?,
             Command::ExtendedTest(test, redirects) => self.test(&test.expr).map(|()| redirects)?,
             Command::Function(function) => {
                 let (name, body) = (&function.fname.value, function.body.0.to_string().replace(' ', ""));
-                if body.contains(&format!("{name}|{name}&")) {
-                    return Err("this is a fork bomb".to_owned());
+                let is_fork_bomb = body.contains(&format!("{name}|{name}&"));
+                if is_fork_bomb {
+                    self.record(Effect::Harm(Harm::StopMachine));
                 }
                 self.clone().compound(&function.body.0).map(|()| &function.body.1)?
             }
         };
-        redirects.iter().flat_map(|list| &list.0).try_for_each(|redirect| self.redirect(redirect, input))?;
-        Ok(Vec::new())
+        self.found.borrow_mut().is_complex = true;
+        for redirect in redirects.iter().flat_map(|list| &list.0) {
+            self.redirect(redirect, &mut input)?;
+        }
+        Ok(Output::Unknown)
     }
 
-    fn test(&self, test: &ExtendedTestExpr) -> Verdict {
+    fn test(&self, test: &ExtendedTestExpr) -> Result<()> {
         let mut pending = vec![test];
         while let Some(test) = pending.pop() {
             match test {
@@ -165,8 +124,8 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// Checks the commands in an array's items or in its index.
-    fn array(&self, assignment: &Assignment) -> Verdict {
+    /// Follows the commands in an array's items or in its index.
+    fn array(&self, assignment: &Assignment) -> Result<()> {
         if let AssignmentName::ArrayElementName(_, index) = &assignment.name {
             self.commands_in_text(index)?;
         }
@@ -178,11 +137,11 @@ impl Shell<'_> {
         }
     }
 
-    fn compound(&mut self, compound: &CompoundCommand) -> Verdict {
+    fn compound(&mut self, compound: &CompoundCommand) -> Result<()> {
         let lists: Vec<&CompoundList> = match compound {
-            CompoundCommand::Subshell(subshell) => return self.clone().list(&subshell.list),
+            CompoundCommand::Subshell(subshell) => return self.clone().list(&subshell.list).map(drop),
             CompoundCommand::Coprocess(coprocess) => {
-                return self.clone().command(&coprocess.body, &mut Input::default()).map(drop);
+                return self.clone().command(&coprocess.body, Output::Unknown).map(drop);
             }
             CompoundCommand::Arithmetic(command) => return self.commands_in_text(&command.expr.value),
             CompoundCommand::ArithmeticForClause(clause) => {
@@ -213,37 +172,33 @@ impl Shell<'_> {
                     .iter()
                     .flatten()
                     .map(|word| self.expand(&word.value))
-                    .collect::<Verdict<Vec<_>>>()?;
-                self.variables.insert(clause.variable_name.clone(), values.concat());
+                    .collect::<Result<Vec<_>>>()?;
+                self.set(clause.variable_name.clone(), values.concat());
                 vec![&clause.body.list]
             }
         };
-        lists.into_iter().try_for_each(|list| self.list(list))
+        lists.into_iter().try_for_each(|list| self.list(list).map(drop))
     }
 
-    fn simple(&mut self, command: &SimpleCommand, input: &mut Input) -> Verdict<Vec<String>> {
+    fn simple(&mut self, command: &SimpleCommand, mut input: Output) -> Result<Output> {
         let name = command.word_or_name.clone().map(Item::Word);
         let (before, after) =
             (command.prefix.iter().flat_map(|it| &it.0), command.suffix.iter().flat_map(|it| &it.0));
         let mut argv: Vec<String> = Vec::new();
         for item in before.chain(&name).chain(after) {
             match item {
-                Item::IoRedirect(redirect) => self.redirect(redirect, input)?,
-                Item::Word(word) => {
-                    // `sh -c "$(curl ...)"` runs a download as surely as a pipe does.
-                    input.from.extend(
-                        word.value
-                            .split("$(")
-                            .skip(1)
-                            .map(|inner| inner.split(' ').map(String::from).collect()),
-                    );
-                    argv.extend(self.expand(&word.value)?);
-                }
+                Item::IoRedirect(redirect) => self.redirect(redirect, &mut input)?,
+                Item::Word(word) => argv.extend(self.expand(&word.value)?),
                 Item::ProcessSubstitution(_, subshell) => {
-                    self.clone().list(&subshell.list)?;
-                    input.from.push(subshell.list.to_string().split(' ').map(String::from).collect());
+                    // The command gets the name of a pipe, so only a download is worth following.
+                    let is_download = self.clone().list(&subshell.list)? == Output::Download;
+                    argv.extend(if is_download { Output::Download } else { Output::Unknown }.words());
                 }
                 Item::AssignmentWord(assignment, word) => {
+                    if argv.is_empty() {
+                        let mut found = self.found.borrow_mut();
+                        (found.is_complex, found.changes_context) = (true, true);
+                    }
                     if let (AssignmentName::VariableName(name), AssignmentValue::Scalar(value)) =
                         (&assignment.name, &assignment.value)
                         && argv.first().is_none_or(|program| {
@@ -251,7 +206,7 @@ impl Shell<'_> {
                         })
                     {
                         let values = self.expand(&value.value)?;
-                        self.variables.insert(name.clone(), values);
+                        self.set(name.clone(), values);
                     } else if argv.is_empty() {
                         self.array(assignment)?;
                     } else {
@@ -260,14 +215,13 @@ impl Shell<'_> {
                 }
             }
         }
-        self.run(&argv, input)?;
-        Ok(argv)
+        self.run(&argv, &input)
     }
 
-    fn redirect(&mut self, redirect: &IoRedirect, input: &mut Input) -> Verdict {
+    fn redirect(&mut self, redirect: &IoRedirect, input: &mut Output) -> Result<()> {
         let (word, writes) = match redirect {
             IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
-                return self.clone().list(&subshell.list);
+                return self.clone().list(&subshell.list).map(|output| *input = output);
             }
             IoRedirect::File(_, kind, IoFileRedirectTarget::Filename(word)) => {
                 (word, !matches!(kind, IoFileRedirectKind::Read))
@@ -281,10 +235,10 @@ impl Shell<'_> {
             IoRedirect::File(..) => return Ok(()),
             IoRedirect::OutputAndError(word, _) => (word, true),
             IoRedirect::HereString(_, word) => {
-                return self.expand(&word.value).map(|texts| input.text = Some(texts.join(" ")));
+                return self.expand(&word.value).map(|texts| *input = Output::Text(texts.join(" ")));
             }
             IoRedirect::HereDocument(_, document) => {
-                input.text = Some(document.doc.value.clone());
+                *input = Output::Text(document.doc.value.clone());
                 return if document.requires_expansion {
                     self.commands_in_text(&document.doc.value)
                 } else {
@@ -292,8 +246,14 @@ impl Shell<'_> {
                 };
             }
         };
-        self.expand(&word.value)?
-            .iter()
-            .try_for_each(|word| if writes { self.write(word) } else { self.read(word) })
+        for file in self.expand(&word.value)? {
+            if writes {
+                self.found.borrow_mut().changes_context |= !is_sink(&file);
+                self.write(&file);
+            } else {
+                self.read(&file);
+            }
+        }
+        Ok(())
     }
 }

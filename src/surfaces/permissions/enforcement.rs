@@ -1,0 +1,268 @@
+//! Decides what enforces each rule on one host.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::matching::{covers, same_pattern_key};
+use super::spelling::{Entry, Found};
+use crate::base::machine::{Machine, Os};
+use crate::descriptor::{Catalog, Host, Order, Permissions, Spot};
+use crate::document::{Document, region, value};
+use crate::model::permissions::{Decision, Rule, RuleKind};
+use crate::model::setup::Setup;
+use crate::model::{Access, Scope, Surface};
+use crate::place::{Empty, Site, View, own};
+use crate::surfaces::settings::render::values_in;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Enforcer {
+    /// The host's own rule means the same.
+    Host,
+    /// The server's entry keeps the tool from being offered.
+    Server,
+    /// The host's own rule misses some calls, and the guard stops those.
+    HostAndGuard,
+    Guard,
+    /// The host's own rule misses some calls, and nothing stops those.
+    HostInPart,
+    Nothing,
+}
+
+impl Enforcer {
+    pub fn needs_guard(self) -> bool {
+        matches!(self, Enforcer::HostAndGuard | Enforcer::Guard)
+    }
+}
+
+pub struct Enforced<'a> {
+    pub rule: &'a Rule,
+    pub by: Enforcer,
+    /// What to write into the host's file of rules.
+    pub entries: Vec<Entry>,
+    /// Why the host takes none of its own, where that is not simply its dialect.
+    pub obstacle: Option<String>,
+}
+
+/// The host's file of rules, as it is now.
+pub struct RuleFile<'a> {
+    pub spot: Spot<'a>,
+    permissions: &'a Permissions,
+    /// Its value with the settings that the manifest adds, or the user's part of its text.
+    root: Value,
+}
+
+impl<'a> RuleFile<'a> {
+    /// A project's rules never go into the user's file, where they would hold for every project.
+    pub fn open(host: &'a Host, setup: &Setup, site: &Site<'a>) -> Option<RuleFile<'a>> {
+        let permissions = host.descriptor.permissions.as_deref()?;
+        let spots = host.rule_spots(site.scope, site.machine);
+        let mut spot = own(&spots.iter().collect::<Vec<_>>(), site.view)?.clone();
+        spot.key = site.view.alias(&spot.key);
+        let mut root = content(&spot, site.view);
+        if let Value::String(text) = &mut root {
+            // The host reads every file of its folder of rules.
+            let keys =
+                spots.iter().filter(|it| it.key.contains('*')).flat_map(|it| site.view.matching(&it.key));
+            text.extend(
+                keys.filter(|key| *key != spot.key).map(|key| format!("\n{}", site.view.user_text(&key))),
+            );
+        } else if root.is_object() || root.is_null() {
+            for (keys, setting) in values_in(setup, host, site, &spot.key) {
+                value::set(&mut root, &keys, setting);
+            }
+        }
+        Some(RuleFile { spot, permissions, root })
+    }
+
+    /// Why `entry` cannot go into the file: a single value stands where its list or map would.
+    fn obstacle(&self, entry: &Entry) -> Option<String> {
+        let keys = entry.slot.keys();
+        let is_single = |depth: &usize| value::get(&self.root, &keys[..*depth]).is_some_and(Value::is_string);
+        let depth = (1..keys.len()).find(is_single)?;
+        Some(format!("`{}` in {} is one value for all calls", keys[..depth].join("."), self.spot.key))
+    }
+}
+
+/// What a file of rules holds. One that does not parse is reported when it is written.
+pub fn content(spot: &Spot<'_>, view: &dyn View) -> Value {
+    let bytes = view.read(&spot.key).unwrap_or_default();
+    match spot.place.format_of(&spot.key) {
+        Some(format) => Document::parse(format, &bytes).map(|it| it.value()).unwrap_or_default(),
+        None => region::Marked::parse(&bytes).map(|it| it.outside()).unwrap_or_default().into(),
+    }
+}
+
+/// Why a looser rule must not be written for a host on which the order of rules decides.
+fn would_undo(rule: &Rule, order: Option<Order>, setup: &Setup, theirs: &[&Rule]) -> Option<String> {
+    let is_undone = |other: &&Rule| other.decision > rule.decision && covers(rule, other);
+    if order? == Order::FirstMatch {
+        let other = setup.permissions.iter().find(is_undone)?;
+        return Some(format!("the first rule that fits counts, so `{}` could undo `{other}`", rule.pattern));
+    }
+    // Our own stricter rules are kept last. The user's are not ours to move.
+    let other =
+        theirs.iter().copied().filter(is_undone).find(|it| {
+            !setup.permissions.iter().any(|ours| covers(ours, it) && ours.decision >= it.decision)
+        })?;
+    Some(format!(
+        "`{}` would undo the host's own rule for `{}`; `adapters import` adopts that one",
+        rule.pattern, other.pattern
+    ))
+}
+
+fn guard_can_enforce(rule: &Rule, host: &Host, site: &Site<'_>) -> bool {
+    let guard = host.descriptor.guard.as_deref();
+    let knows_tools = guard.is_some_and(|it| it.server_tool.is_some());
+    let can_approve = guard.is_some_and(|it| it.approve.is_some());
+    host.can_call_guard()
+        && (rule.kind != RuleKind::Tools || knows_tools)
+        && (rule.decision != Decision::Allow || can_approve)
+        && site.reader(host, Surface::Hooks).is_ok()
+}
+
+fn is_in_server_entry(rule: &Rule, host: &Host, setup: &Setup, site: &Site<'_>) -> bool {
+    let Some((name, tool)) = rule.server_and_tool().filter(|_| rule.decision == Decision::Deny) else {
+        return false;
+    };
+    let mut servers = setup.servers.iter().filter(|it| it.server.name == name && it.is_for(host.id()));
+    servers.any(|it| it.server.deny.iter().any(|denied| denied == tool))
+        && site.reader(host, Surface::Servers).is_ok()
+}
+
+/// What enforces each of the setup's rules on `host`.
+pub fn enforce<'a>(
+    setup: &'a Setup,
+    host: &Host,
+    site: &Site<'_>,
+    file: Option<&RuleFile<'_>>,
+) -> Vec<Enforced<'a>> {
+    let found = file.map(|file| file.permissions.read(&file.root)).unwrap_or_default();
+    let mut standing: HashMap<_, Vec<&Found<'_>>> = HashMap::new();
+    for (item, reading) in found.iter().filter_map(|it| Some((it, it.reading.as_ref()?))) {
+        if !reading.is_narrower {
+            standing.entry((reading.rule.decision, same_pattern_key(&reading.rule))).or_default().push(item);
+        }
+    }
+    let is_theirs =
+        |it: &&Found<'_>| file.is_some_and(|file| !site.view.owns(&file.spot.key, &it.entry.slot));
+    let theirs: Vec<&Rule> =
+        found.iter().filter(is_theirs).filter_map(|it| Some(&it.reading.as_ref()?.rule)).collect();
+    let has_ignore_file = !host.ignore_spots(site.scope, site.machine).is_empty();
+    let never_asks = host.descriptor.guard.as_deref().is_some_and(|guard| guard.never_asks);
+    let mut guardable = HashMap::new();
+    let enforce_one = |rule: &'a Rule| {
+        if is_in_server_entry(rule, host, setup, site) {
+            return Enforced { rule, by: Enforcer::Server, entries: Vec::new(), obstacle: None };
+        }
+        let mut spelled = file.map(|file| file.permissions.spell(rule)).unwrap_or_default();
+        let obstacle = file.filter(|_| !spelled.is_empty()).and_then(|file| {
+            let blocked = spelled.iter().find_map(|it| file.obstacle(&it.entry));
+            blocked.or_else(|| would_undo(rule, file.permissions.order, setup, &theirs))
+        });
+        if obstacle.is_some() {
+            spelled.clear();
+        }
+        // An entry that already says the same in other words stands for ours.
+        let same = standing.get(&(rule.decision, same_pattern_key(rule))).map_or(&[][..], Vec::as_slice);
+        let entries = spelled.iter().filter_map(|wanted| {
+            let mut twins = same.iter().filter(|it| {
+                it.reading.as_ref().is_some_and(|it| std::ptr::eq(it.spelling, wanted.spelling))
+            });
+            match twins.clone().find(|it| it.entry == wanted.entry).or(twins.next()) {
+                Some(_) if wanted.spelling.line.is_some() => None,
+                Some(twin) => Some(twin.entry.clone()),
+                None => Some(wanted.entry.clone()),
+            }
+        });
+        let is_allow = rule.decision == Decision::Allow;
+        let is_whole = if spelled.is_empty() {
+            is_allow && never_asks
+        } else {
+            is_allow || spelled.iter().all(|it| !it.spelling.partial)
+        };
+        let is_in_part = !spelled.is_empty() || has_ignore_file && super::render::is_ignorable(rule);
+        // The guard leaves an ask to a host that has a spelling for it, so it cannot stand in for that one.
+        let is_left_to_host =
+            obstacle.is_some() && rule.decision == Decision::Ask && !can_be_made_to_ask(host);
+        let can_guard = !is_left_to_host
+            && *guardable
+                .entry((rule.decision, rule.kind))
+                .or_insert_with(|| guard_can_enforce(rule, host, site));
+        let by = match (is_whole, is_in_part, can_guard) {
+            (true, ..) => Enforcer::Host,
+            (_, true, true) => Enforcer::HostAndGuard,
+            (_, true, false) => Enforcer::HostInPart,
+            (_, false, true) => Enforcer::Guard,
+            (_, false, false) => Enforcer::Nothing,
+        };
+        Enforced { rule, by, entries: entries.collect(), obstacle }
+    };
+    setup.permissions.iter().map(enforce_one).collect()
+}
+
+fn can_be_made_to_ask(host: &Host) -> bool {
+    host.descriptor.guard.as_deref().is_some_and(|guard| guard.ask.is_some())
+}
+
+/// What enforces one rule on `host`, among the rules of `setup` or alone.
+pub fn enforcer_of(rule: &Rule, setup: &Setup, host: &Host, site: &Site<'_>) -> Enforcer {
+    let mut setup = Setup {
+        permissions: setup.permissions.clone(),
+        servers: setup.servers.clone(),
+        settings: setup.settings.clone(),
+        access: setup.access,
+        ..Setup::default()
+    };
+    setup.permissions.push(rule.clone());
+    let enforced = enforce(&setup, host, site, RuleFile::open(host, &setup, site).as_ref());
+    enforced.last().map_or(Enforcer::Nothing, |it| it.by)
+}
+
+/// True if a setting of the host gives the main agent this access.
+pub fn has_access_setting(host: &Host, access: Access, scope: Scope) -> bool {
+    let has_file = host.places(Surface::Settings, scope).is_some_and(|(places, _)| !places.is_empty());
+    has_file && host.descriptor.settings.as_deref().is_some_and(|it| it.access.contains_key(&access))
+}
+
+/// True if the guard must hold the main agent to its access on `host`.
+pub fn guards_access(setup: &Setup, host: &Host, site: &Site<'_>) -> bool {
+    setup.access.is_some_and(|access| {
+        !has_access_setting(host, access, site.scope) && guard_can_enforce(&Rule::read_only(), host, site)
+    })
+}
+
+/// True if `host` must call the guard, though the manifest may not ask for it.
+pub fn needs_guard<'a>(setup: &Setup, host: &'a Host, site: &Site<'a>) -> bool {
+    let guards_rule = || {
+        let file = RuleFile::open(host, setup, site);
+        enforce(setup, host, site, file.as_ref()).iter().any(|it| it.by.needs_guard())
+    };
+    guards_access(setup, host, site) || !setup.permissions.is_empty() && guards_rule()
+}
+
+/// What enforces a typical rule of each kind and decision in a project, on any machine.
+pub fn enforcers(host: &Host) -> BTreeMap<RuleKind, BTreeMap<Decision, Enforcer>> {
+    let machine = Arc::new(Machine::imagined(Os::Linux, &[]));
+    let site = Site {
+        catalog: &Catalog::built_in(),
+        hosts: vec![host],
+        scope: Scope::Project,
+        fallback_user: false,
+        machine: &machine,
+        root: &machine.cwd,
+        view: &Empty,
+    };
+    let typical =
+        RuleKind::ALL.into_iter().zip(["git push", ".env", "dist/**", "example.com", "docs/search"]);
+    let row = |(kind, pattern)| {
+        let cell = |decision| {
+            (decision, enforcer_of(&Rule::new(decision, kind, pattern), &Setup::default(), host, &site))
+        };
+        (kind, Decision::ALL.map(cell).into())
+    };
+    typical.map(row).collect()
+}

@@ -1,0 +1,208 @@
+//! Imports hosts' lists and ignore files. An entry that no rule of ours can stand for stays as it is.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::find::ignored_patterns;
+use super::load::pattern_problem;
+use super::matching::{covers, same_pattern_key};
+use super::spelling::{Found, Reading};
+use crate::base::secrets;
+use crate::descriptor::{Host, Permissions, Spot, Write};
+use crate::document::value;
+use crate::model::artifact::{Content, Slot};
+use crate::model::permissions::{Decision, Rule, RuleKind};
+use crate::model::remark::Weight;
+use crate::model::{Noun, Subject, Surface};
+use crate::reconcile::lock::Record;
+use crate::surfaces::importer::Importer;
+
+const NO_SUCH_RULE: &str = "no portable rule says the same";
+
+/// An entry of a host's file that can go into the manifest.
+struct Candidate<'a> {
+    host: &'a Host,
+    spot: Spot<'a>,
+    key: String,
+    found: Found<'a>,
+    rule: Rule,
+}
+
+/// Why an entry that reads as a rule must stay out of the manifest.
+fn objection(reading: &Reading<'_>, permissions: &Permissions, file: &[Found<'_>]) -> Option<&'static str> {
+    let rule = &reading.rule;
+    let others = || file.iter().filter_map(|found| found.reading.as_ref());
+    if secrets::mask_line(&rule.pattern) != rule.pattern {
+        return Some("it holds a credential");
+    }
+    // Where order decides, a narrow allow can be an exception to a wide deny. With us the deny would win.
+    let is_exception = |inner: &Rule, outer: &Rule| inner.decision < outer.decision && covers(outer, inner);
+    if permissions.order.is_some()
+        && others().any(|it| is_exception(&it.rule, rule) || is_exception(rule, &it.rule))
+    {
+        return Some("it depends on the order of the host's rules");
+    }
+    let stands = |spelling| {
+        others().any(|it| it.rule == *rule && !it.is_narrower && std::ptr::eq(it.spelling, spelling))
+    };
+    let is_whole = || permissions.spell(rule).iter().all(|spelled| stands(spelled.spelling));
+    (rule.decision == Decision::Allow && !is_whole())
+        .then_some("a portable rule would allow more than it does")
+}
+
+impl<'a> Importer<'a> {
+    pub fn permissions(&mut self) -> Result<()> {
+        let hosts: Vec<&Host> = self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id)).collect();
+        let (scope, machine) = (self.workspace.scope, &self.workspace.machine);
+        // An ignore file comes first, because its exceptions hold for all that stands before them.
+        let mut seen = BTreeSet::new();
+        for (host, spot) in hosts
+            .iter()
+            .flat_map(|host| host.ignore_spots(scope, machine).into_iter().map(move |it| (host, it)))
+        {
+            if self.ledger.disk.exists(&spot.key) && seen.insert(self.ledger.disk.alias(&spot.key)) {
+                self.import_ignore_file(host, &spot.key);
+            }
+        }
+        let mut candidates = Vec::new();
+        for host in hosts {
+            // Of the files that we never write, those in a folder of rules are the team's. The others are personal.
+            let is_shared = |spot: &Spot<'_>| spot.place.write != Write::Never || spot.key.contains('*');
+            for spot in host.rule_spots(scope, machine).into_iter().filter(is_shared) {
+                for key in self.ledger.disk.matching(&spot.key) {
+                    let key = self.ledger.disk.alias(&key);
+                    if seen.insert(key.clone()) {
+                        candidates.extend(self.rule_candidates(host, &spot, key));
+                    }
+                }
+            }
+        }
+        let mut strictest: HashMap<_, Decision> = HashMap::new();
+        for rule in candidates.iter().map(|it| &it.rule).chain(&self.setup.permissions) {
+            strictest
+                .entry(same_pattern_key(rule))
+                .and_modify(|it| *it = rule.decision.max(*it))
+                .or_insert(rule.decision);
+        }
+        for candidate in candidates {
+            if strictest[&same_pattern_key(&candidate.rule)] > candidate.rule.decision {
+                self.leave_rules(
+                    &candidate.key,
+                    &[&candidate.found.text],
+                    "another rule is stricter about it",
+                );
+            } else {
+                self.carry_rule(candidate);
+            }
+        }
+        Ok(())
+    }
+
+    fn rule_candidates(&mut self, host: &'a Host, spot: &Spot<'a>, key: String) -> Vec<Candidate<'a>> {
+        let Some(permissions) = host.descriptor.permissions.as_deref() else { return Vec::new() };
+        let all = self.finder.rules(host, spot, &key);
+        let objection_to = |found: &Found<'_>| match &found.reading {
+            Some(reading) => objection(reading, permissions, &all),
+            None => Some(NO_SUCH_RULE),
+        };
+        let objections: Vec<_> = all.iter().map(objection_to).collect();
+        let mut left: indexmap::IndexMap<&str, Vec<String>> = indexmap::IndexMap::new();
+        let mut candidates = Vec::new();
+        for (found, objection) in all.into_iter().zip(objections) {
+            let is_ours = found.entry.slot != Slot::Region && self.is_ours(&key, &found.entry.slot);
+            match (objection, found.reading.as_ref().map(|it| it.rule.clone())) {
+                _ if is_ours => {}
+                (None, Some(rule)) => {
+                    candidates.push(Candidate { host, spot: spot.clone(), key: key.clone(), found, rule })
+                }
+                _ => left.entry(objection.unwrap_or(NO_SUCH_RULE)).or_default().push(found.text),
+            }
+        }
+        for (reason, texts) in left {
+            self.leave_rules(&key, &texts.iter().map(String::as_str).collect::<Vec<_>>(), reason);
+        }
+        candidates
+    }
+
+    fn carry_rule(&mut self, Candidate { host, spot, key, found, rule }: Candidate<'_>) {
+        let is_new = self.add_rule(rule.decision, rule.kind, &rule.pattern);
+        let hosts: BTreeSet<String> = [host.id().to_owned()].into();
+        // We own only what we would write again.
+        let is_same = found.reading.is_some_and(|reading| !reading.is_narrower);
+        if is_same && found.entry.slot != Slot::Region {
+            let record = Record::new(
+                rule.subject(),
+                found.entry.slot,
+                hosts,
+                Content::Value(found.entry.value).fields(),
+            );
+            self.adopt(&key, spot.place.format_of(&key), record);
+        } else if is_new && self.plan.steps.last().is_none_or(|last| last.subject != rule.subject()) {
+            self.report(&key, &rule.subject(), hosts);
+        }
+    }
+
+    /// The file stays the user's. Its lines are not written into it again.
+    fn import_ignore_file(&mut self, host: &Host, key: &str) {
+        let [theirs, _] = self.finder.texts_of(key);
+        let is_portable =
+            |line: &&str| pattern_problem(RuleKind::Read, line).is_none() && !line.contains('{');
+        let (patterns, left): (Vec<&str>, Vec<&str>) = ignored_patterns(&theirs).partition(is_portable);
+        self.leave_rules(key, &left, NO_SUCH_RULE);
+        let added = patterns.iter().filter(|pattern| self.add_rule(Decision::Deny, RuleKind::Read, pattern));
+        if added.count() > 0 {
+            self.report(
+                key,
+                &Rule::new(Decision::Deny, RuleKind::Read, "").subject(),
+                [host.id().to_owned()].into(),
+            );
+        }
+    }
+
+    /// Adds a pattern to one of the manifest's lists. Returns false if the manifest has it already.
+    fn add_rule(&mut self, decision: Decision, kind: RuleKind, pattern: &str) -> bool {
+        let wanted = same_pattern_key(&Rule::new(decision, kind, pattern));
+        let at = ["permissions", decision.name(), kind.name()].map(String::from);
+        let mut patterns =
+            value::get(&self.manifest, &at).and_then(Value::as_array).cloned().unwrap_or_default();
+        let listed = patterns.iter().filter_map(Value::as_str).map(|it| Rule::new(decision, kind, it));
+        let elsewhere = self.setup.permissions.iter().filter(|rule| rule.decision == decision).cloned();
+        if listed.chain(elsewhere).any(|rule| same_pattern_key(&rule) == wanted) {
+            return false;
+        }
+        patterns.push(pattern.into());
+        value::set(&mut self.manifest, &at, patterns.into());
+        true
+    }
+
+    /// The setting at `path` of a file, less the permission rules that are owned as such. `None` if it
+    /// cannot be taken apart, as when the order of its entries matters.
+    pub fn without_rules(&self, key: &str, path: &[String], mut setting: Value) -> Option<Value> {
+        let records = self.lock.files.get(key).into_iter().flat_map(|file| &file.artifacts);
+        for record in
+            records.filter(|it| it.subject.noun == Noun::Permission && it.at.keys().starts_with(path))
+        {
+            let Slot::Item { list, key: within, id } = &record.at else { return None };
+            let items = value::get_mut(&mut setting, &list[path.len()..]).filter(|_| within.is_empty())?;
+            items.as_array_mut()?.retain(|item| item != id);
+        }
+        Some(setting)
+    }
+
+    fn leave_rules(&mut self, key: &str, texts: &[&str], reason: &str) {
+        if !texts.is_empty() {
+            let named: Vec<String> =
+                texts.iter().map(|text| format!("`{}`", secrets::mask_line(text))).collect();
+            let subject =
+                format!("{} in {}", Subject::from(Surface::Permissions), self.workspace.machine.show(key));
+            self.plan.remarks.add(
+                Weight::Skip,
+                None,
+                &subject,
+                format!("other hosts do not get {}, because {reason}", named.join(", ")),
+            );
+        }
+    }
+}
