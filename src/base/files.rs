@@ -53,6 +53,15 @@ pub fn decode(bytes: &[u8], name: &str) -> Result<String> {
 /// Where `relative` leads from the real folder `base`. Unlike `canonicalize`, it goes on past
 /// what does not exist yet, and through a link that dangles.
 pub fn follow(base: &Path, relative: &Path) -> Result<PathBuf> {
+    follow_by(base, relative, |path| fs::read_link(path).ok())
+}
+
+/// Like [`follow`], with `target_of` to say what is a link.
+pub fn follow_by(
+    base: &Path,
+    relative: &Path,
+    target_of: impl Fn(&Path) -> Option<PathBuf>,
+) -> Result<PathBuf> {
     let mut real = base.to_owned();
     let mut pending: Vec<PathBuf> = relative.components().rev().map(|part| part.as_os_str().into()).collect();
     let mut links = 0;
@@ -62,7 +71,7 @@ pub fn follow(base: &Path, relative: &Path) -> Result<PathBuf> {
             Some(Component::CurDir) | None => {}
             Some(_) => {
                 real.push(&part);
-                if let Ok(target) = fs::read_link(&real) {
+                if let Some(target) = target_of(&real) {
                     links += 1;
                     if links > MAX_LINKS {
                         bail!("its links go round in a circle");

@@ -51,6 +51,8 @@ struct Repository {
     /// `info/exclude`, and then the user's own list.
     excludes: [Gitignore; 2],
     index: OnceLock<Result<gix_index::File, String>>,
+    /// The names in the index, sorted, and in lower case where git ignores case.
+    tracked: OnceLock<Vec<Vec<u8>>>,
 }
 
 impl Git {
@@ -58,7 +60,9 @@ impl Git {
     pub fn around(folder: &Path, machine: &Arc<Machine>) -> Git {
         let mut below_home = folder.ancestors().take_while(|it| !machine.home.starts_with(it));
         let top = below_home.find(|it| is_repository(it)).map(Path::to_owned);
-        Git { machine: machine.clone(), top, folders: Mutex::default() }
+        let git = Git { top, ..Git::none(machine) };
+        // A project in an ignored folder is no part of that repository.
+        if git.ignores_as(folder, true) { Git::none(machine) } else { git }
     }
 
     /// For files that belong to no project.
@@ -115,6 +119,20 @@ impl Git {
                 }
             }
         })
+    }
+
+    /// The folder in which git keeps the state of this work tree.
+    pub fn own_folder(&self) -> Option<PathBuf> {
+        Some(self.folder(self.top()?)?.repository.git_dir.clone()).filter(|folder| folder.is_dir())
+    }
+
+    /// Like [`files::follow`], but a link that was checked out as a text file is a link too.
+    pub fn follow(&self, base: &Path, relative: &Path) -> Result<PathBuf> {
+        let top = self.top().and_then(|top| self.folder(top));
+        if top.is_none_or(|top| top.repository.has_links) {
+            return files::follow(base, relative);
+        }
+        files::follow_by(base, relative, |path| fs::read_link(path).ok().or_else(|| self.link_as_text(path)))
     }
 
     /// The file of rules that hold for this clone alone.
@@ -241,8 +259,10 @@ impl Repository {
             let text = files::read_text(file, "").ok()?;
             dunce::canonicalize(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
         };
-        let git_dir = named_in(&top.join(".git"), "gitdir:").unwrap_or_else(|| top.join(".git"));
-        let common_dir = named_in(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        let git_dir = named_in(&top.join(".git"), "gitdir:").filter(|it| it.join("HEAD").exists());
+        let git_dir = git_dir.unwrap_or_else(|| top.join(".git"));
+        let common_dir = named_in(&git_dir.join("commondir"), "").filter(|it| it.join("HEAD").exists());
+        let common_dir = common_dir.unwrap_or_else(|| git_dir.clone());
         let users_folder = machine.folder_var("XDG_CONFIG_HOME").map(PathBuf::from);
         let users_folder = users_folder.unwrap_or_else(|| machine.home.join(".config")).join("git");
 
@@ -276,6 +296,7 @@ impl Repository {
             },
             excludes,
             index: OnceLock::new(),
+            tracked: OnceLock::new(),
         }
     }
 
@@ -303,11 +324,17 @@ impl Repository {
     }
 
     fn tracks(&self, path: &Path) -> bool {
-        let name = self.name(path);
-        self.index().is_some_and(|index| {
-            index.entry_index_by_path(name.as_str().into()).is_ok()
-                || index.path_is_directory(name.as_str().into())
-        })
+        let folded = |name: &[u8]| if self.ignores_case { name.to_ascii_lowercase() } else { name.to_vec() };
+        let tracked = self.tracked.get_or_init(|| {
+            let Some(index) = self.index() else { return Vec::new() };
+            let mut names: Vec<_> = index.entries().iter().map(|entry| folded(entry.path(index))).collect();
+            names.sort_unstable();
+            names
+        });
+        let name = folded(self.name(path).as_bytes());
+        let inside = [&name[..], b"/"].concat();
+        let next = tracked.get(tracked.partition_point(|other| *other < inside));
+        tracked.binary_search(&name).is_ok() || next.is_some_and(|next| next.starts_with(&inside))
     }
 }
 

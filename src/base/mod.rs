@@ -12,4 +12,5 @@ pub mod schema;
 pub mod secrets;
 pub mod shell;
 pub mod template;
+pub mod visible;
 pub mod words;

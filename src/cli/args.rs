@@ -186,7 +186,7 @@ pub struct Variant {
 impl Variant {
     pub fn request(self, hosts: Hosts) -> Request {
         let profile = (self.no_profile || self.profile.is_some()).then_some(self.profile);
-        Request { hosts: hosts.ids, profile, force: false, fallback_user: self.fallback_user }
+        Request { hosts: hosts.ids, profile, fallback_user: self.fallback_user, ..Request::default() }
     }
 }
 
@@ -199,10 +199,13 @@ pub struct Options {
     /// Overwrite hand edits, and take over entries that are not ours
     #[arg(long)]
     force: bool,
+    /// If the lock is lost or damaged: own whatever is exactly as the manifest wants it
+    #[arg(long)]
+    reclaim: bool,
 }
 
 impl Options {
     pub fn request(self) -> Request {
-        Request { force: self.force, ..self.variant.request(self.hosts) }
+        Request { force: self.force, reclaim: self.reclaim, ..self.variant.request(self.hosts) }
     }
 }

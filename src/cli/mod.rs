@@ -87,7 +87,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     match command {
         Command::Init(hosts) => sync::init(workspace, &hosts.ids, out),
         Command::Import(hosts) => sync::imported(workspace, &workspace.import(&hosts.ids)?, out),
-        Command::Plan { options, check } => sync::planned(&workspace.plan(&options.request())?, check, out),
+        Command::Plan { options, check } => sync::plan(workspace, &options.request(), check, out),
         Command::Apply(options) => sync::written(&workspace.apply(&options.request())?, out),
         Command::Remove(options) => sync::written(&workspace.remove(&options.request())?, out),
         Command::Undo { list: false } => sync::undo(workspace, out),

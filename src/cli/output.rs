@@ -10,6 +10,7 @@ use serde::Serialize;
 pub use crate::base::words::count;
 
 use crate::base::diagnostics::Problems;
+use crate::base::visible;
 use crate::model::Subject;
 use crate::model::remark::{Remark, Remarks, Weight};
 
@@ -26,13 +27,8 @@ pub struct Output {
     code: Option<u8>,
 }
 
-/// Names come from files that others wrote, and must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t' | '\r'), "\u{fffd}")
-}
-
 pub fn say(line: impl Display) {
-    let _ = std::io::stderr().write_all(printable(&format!("{line}\n")).as_bytes());
+    let _ = std::io::stderr().write_all(visible::text(&format!("{line}\n")).as_bytes());
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -64,7 +60,7 @@ impl Output {
     /// A line for people. It is left out under `--json`.
     pub fn line(&mut self, line: impl Display) {
         if !self.json {
-            self.text += &printable(&format!("{line}\n"));
+            self.text += &visible::text(&format!("{line}\n"));
         }
     }
 
@@ -76,12 +72,14 @@ impl Output {
     /// The result for programs. It is left out unless `--json` is given.
     pub fn data(&mut self, result: &impl Serialize) -> Result<()> {
         if self.json {
-            writeln!(self.text, "{}", serde_json::to_string_pretty(result)?)?;
+            writeln!(self.text, "{}", visible::json(&serde_json::to_string_pretty(result)?))?;
         }
         Ok(())
     }
 
     pub fn table(&mut self, rows: &[Vec<String>]) {
+        let rows: Vec<Vec<String>> =
+            rows.iter().map(|row| row.iter().map(|cell| visible::line(cell)).collect()).collect();
         let width = |column: usize| {
             rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
         };

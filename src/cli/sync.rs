@@ -3,9 +3,10 @@
 use anyhow::Result;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::output::{Output, count, joined, some_of};
+use crate::base::machine::slashed;
 use crate::base::words::word;
 use crate::model::Subject;
 use crate::model::remark::{Remark, Remarks, Weight};
@@ -14,13 +15,18 @@ use crate::reconcile::{Action, Plan, State, Step};
 use crate::workspace::Request;
 
 fn data(plan: &Plan, out: &mut Output) -> Result<()> {
+    remarks(plan, out);
+    if out.json { out.data(&as_json(plan)) } else { Ok(()) }
+}
+
+fn as_json(plan: &Plan) -> Value {
+    json!({"changed": !plan.changes.is_empty(), "steps": plan.steps, "remarks": plan.remarks})
+}
+
+fn remarks(plan: &Plan, out: &mut Output) {
     // How a host is served is news only when something is written for it.
     let is_news = |it: &&Remark| it.kind != Weight::Note || it.level.is_none() || !plan.changes.is_empty();
     out.remarks(&Remarks(plan.remarks.0.iter().filter(is_news).cloned().collect()));
-    if !out.json {
-        return Ok(());
-    }
-    out.data(&json!({"changed": !plan.changes.is_empty(), "steps": plan.steps, "remarks": plan.remarks}))
 }
 
 fn writes(plan: &Plan) -> Vec<&Step> {
@@ -59,7 +65,40 @@ fn nothing_written(plan: &Plan) -> String {
     }
 }
 
-pub fn planned(plan: &Plan, check: bool, out: &mut Output) -> Result<()> {
+pub fn plan(workspace: &Workspace, request: &Request, check: bool, out: &mut Output) -> Result<()> {
+    let nested = if check { workspace.nested() } else { Vec::new() };
+    // The top of a repository need not have a manifest of its own.
+    let is_project = nested.is_empty() || workspace.manifest_path().exists();
+    let plan = if is_project { workspace.plan(request)? } else { Plan::default() };
+    if is_project {
+        show(&plan, check, out);
+    }
+    let mut result = if out.json { as_json(&plan) } else { json!({}) };
+    let mut below = Vec::new();
+    for project in &nested {
+        let folder = slashed(project.root.strip_prefix(&workspace.root)?);
+        out.line(format_args!("\nIn {folder} (`adapters -C {folder} apply`):"));
+        // A profile is a name in one manifest.
+        let plan = project.plan(&Request { profile: None, ..request.clone() }).unwrap_or_else(|error| {
+            let mut failed = Plan::default();
+            failed.remarks.error(&error);
+            failed
+        });
+        show(&plan, check, out);
+        let mut planned = as_json(&plan);
+        planned["folder"] = folder.into();
+        if !plan.changes.is_empty() {
+            result["changed"] = true.into();
+        }
+        below.push(planned);
+    }
+    if !below.is_empty() {
+        result["nested"] = below.into();
+    }
+    out.data(&result)
+}
+
+fn show(plan: &Plan, check: bool, out: &mut Output) {
     let steps = writes(plan);
     for step in &steps {
         out.line(format_args!(
@@ -81,8 +120,11 @@ pub fn planned(plan: &Plan, check: bool, out: &mut Output) -> Result<()> {
             out.line(format_args!("\n{} to make. `adapters apply` writes them.", count(number, "change")))
         }
     }
-    out.failed |= check && !plan.changes.is_empty();
-    data(plan, out)
+    if check && !plan.is_behind && !plan.changes.is_empty() {
+        out.line("Git ignores all of these files, so the check passes.");
+    }
+    out.failed |= check && plan.is_behind;
+    remarks(plan, out);
 }
 
 pub fn written(plan: &Plan, out: &mut Output) -> Result<()> {

@@ -135,10 +135,15 @@ impl<'a> Walk<'a> {
         let old: Vec<Value> = members.iter().map(|member| member.node.value()).collect();
         let mut removed = Vec::new();
         let mut wanted = target;
+        // Where the next wanted item stands, so that a long run of removals searches for it once.
+        let mut next_at = None;
         for (index, member) in members.iter().enumerate() {
+            if next_at.is_none_or(|at| at < index) {
+                next_at = wanted.first().and_then(|next| (index..old.len()).find(|at| old[*at] == *next));
+            }
             match wanted.first() {
-                Some(next) if *next == old[index] => {}
-                Some(next) if !old[index..].contains(next) => self.descend(index.to_string(), member, next),
+                Some(_) if next_at == Some(index) => {}
+                Some(next) if next_at.is_none() => self.descend(index.to_string(), member, next),
                 _ => {
                     removed.push(index);
                     continue;

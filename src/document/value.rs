@@ -94,6 +94,18 @@ pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
     found
 }
 
+/// The JSON pointers of the empty maps below `value`, which [`leaves`] passes over.
+pub fn empty_maps(value: &Value) -> Vec<String> {
+    let mut found = Vec::new();
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        if inner.as_object().is_some_and(Map::is_empty) {
+            found.push(pointer([key]));
+        }
+        found.extend(empty_maps(inner).into_iter().map(|rest| pointer([key]) + &rest));
+    }
+    found
+}
+
 /// Each plain value in `value`, those in lists included, by JSON pointer.
 pub fn scalars(value: &Value) -> Vec<(String, &Value)> {
     let members: Vec<(String, &Value)> = match value {

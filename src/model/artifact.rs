@@ -190,6 +190,11 @@ impl Content {
                         value::set(entry, &value::path(&pointer), leaf.clone());
                     }
                 }
+                for pointer in value::empty_maps(over) {
+                    if entry.pointer(&pointer).is_none_or(|old| !old.is_object()) {
+                        value::set(entry, &value::path(&pointer), Value::Object(Default::default()));
+                    }
+                }
                 Some(self)
             }
             _ => over.cloned(),

@@ -60,7 +60,7 @@ impl<'a> Disk<'a> {
     pub fn real(&self, key: &str) -> Result<PathBuf> {
         let path = self.unfollowed(key)?;
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
-        self.checked(key, files::follow(folder, Path::new(name)))
+        self.checked(key, self.workspace.git.follow(folder, Path::new(name)))
     }
 
     /// The real path of `key`, except that it may itself be a link.
@@ -74,7 +74,7 @@ impl<'a> Disk<'a> {
         };
         let follow = || match is_user_key(key) {
             true => files::follow(root, &machine.absolute(Path::new(folder))),
-            false => files::follow(root, Path::new(folder)),
+            false => self.workspace.git.follow(root, Path::new(folder)),
         };
         let mut path = self.folders.get_or_try(folder, || self.checked(key, follow()))?;
         path.push(name);
@@ -116,6 +116,17 @@ impl<'a> Disk<'a> {
 
     pub fn exists(&self, key: &str) -> bool {
         self.existing.get_or_try(key, || Ok(self.unfollowed(key)?.exists())).unwrap_or(false)
+    }
+
+    /// True for a project's file or folder that git ignores.
+    pub fn is_ignored(&self, key: &str) -> bool {
+        !is_user_key(key) && self.unfollowed(key).is_ok_and(|path| self.workspace.git.ignores(&path))
+    }
+
+    /// Like [`Disk::is_ignored`], for what need not exist yet.
+    pub fn is_ignored_as(&self, key: &str, is_folder: bool) -> bool {
+        let git = &self.workspace.git;
+        !is_user_key(key) && self.unfollowed(key).is_ok_and(|path| git.ignores_as(&path, is_folder))
     }
 
     pub fn read(&self, key: &str) -> Result<Option<Vec<u8>>> {

@@ -77,6 +77,10 @@ impl Change {
         Change::new(path, Some(Blob::Folder(mode)), None)
     }
 
+    pub fn is_folder(&self) -> bool {
+        matches!(self.after.as_ref().or(self.before.as_ref()), Some(Blob::Folder(_)))
+    }
+
     pub fn stage(&self) -> Stage {
         match (&self.before, &self.after) {
             (Some(Blob::Folder(_)), None) => Stage::DeleteFolders,

@@ -57,7 +57,9 @@ fn shown(slot: &Slot, format: Option<Format>, content: Option<Content>) -> Strin
 }
 
 fn lines(before: &str, after: &str) -> String {
-    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(before, after);
+    // A lone `\r` ends no line here, so that it is shown for what it is.
+    let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_slices(&before, &after);
     let hunks = diff.grouped_ops(3).into_iter().map(|hunk| {
         hunk.iter()
             .flat_map(|op| diff.iter_changes(op))

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::change::Change;
+use super::items::Items;
 use super::lock::FileRecord;
 use super::store::{Opened, Store};
 use crate::document::{Document, Format, Hollows, value};
@@ -16,6 +17,7 @@ pub struct DocumentStore {
     format: Format,
     document: Document,
     root: Value,
+    items: Items,
     touched: Vec<Slot>,
     /// Entries that went to the end of their map.
     moved: Vec<Vec<String>>,
@@ -36,6 +38,7 @@ impl DocumentStore {
             format,
             document,
             root,
+            items: Items::default(),
             touched: Vec::new(),
             moved: Vec::new(),
             new_parents: BTreeSet::new(),
@@ -83,10 +86,14 @@ impl DocumentStore {
             Value::Array(items) => items.push(new),
             map => map[&keys[depth]] = new,
         }
+        self.items.appended(slot, &self.root);
         Ok(())
     }
 
     fn delete(&mut self, slot: &Slot, path: &[String]) {
+        if self.items.take_out(slot) {
+            return;
+        }
         value::remove(&mut self.root, path);
         if let (Slot::Item { .. }, Some(star)) = (slot, slot.keys().iter().position(|key| key == "*")) {
             let is_spent = |holder: &Value| {
@@ -118,14 +125,18 @@ impl DocumentStore {
 
 impl Store for DocumentStore {
     fn get(&self, slot: &Slot) -> Option<Content> {
-        slot.get(&self.root).cloned().map(Content::Value)
+        value::get(&self.root, &self.items.find(slot, &self.root)?).cloned().map(Content::Value)
     }
 
     fn set(&mut self, slot: &Slot, content: Option<Content>) -> Result<bool> {
         if self.get(slot) == content {
             return Ok(false);
         }
-        match (slot.find(&self.root), content) {
+        // An entry may be, or hold, a list that is indexed.
+        if matches!(slot, Slot::Entry(_)) {
+            self.items.sweep(&mut self.root);
+        }
+        match (self.items.find(slot, &self.root), content) {
             (Some(path), Some(Content::Value(new))) => {
                 value::get_mut(&mut self.root, &path).into_iter().for_each(|old| *old = new.clone())
             }
@@ -197,6 +208,7 @@ impl Store for DocumentStore {
         if self.touched.is_empty() {
             return Ok(Vec::new());
         }
+        self.items.sweep(&mut self.root);
         record.parents.append(&mut self.new_parents);
         for pointer in record.parents.clone().iter().rev() {
             if self.root.pointer(pointer).is_none_or(value::is_empty_collection) {

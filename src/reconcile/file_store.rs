@@ -17,6 +17,8 @@ pub struct FileStore {
     after: Files,
     /// If an original is given back, its folders.
     restored: Option<Files>,
+    /// The text file that stands where `before` has a link.
+    link_as_text: Option<Blob>,
 }
 
 /// The folders on the way to a path, from the artifact's own down.
@@ -71,7 +73,7 @@ fn as_original(path: &Path, found: &Files) -> Files {
 impl FileStore {
     pub fn open(path: PathBuf, known: &[&String]) -> Result<FileStore> {
         let before = survey(&path, known)?;
-        Ok(FileStore { path, after: before.clone(), before, restored: None })
+        Ok(FileStore { path, after: before.clone(), before, restored: None, link_as_text: None })
     }
 
     fn join(&self, name: &str) -> PathBuf {
@@ -120,6 +122,11 @@ impl Store for FileStore {
             || self.after.iter().any(|(name, new)| self.differs(name, new)))
     }
 
+    fn read_as_link(&mut self, target: PathBuf) {
+        self.link_as_text = self.before.insert(String::new(), Blob::Link(target));
+        self.after = self.before.clone();
+    }
+
     fn snapshot(&self) -> Files {
         as_original(&self.path, &self.before)
     }
@@ -159,6 +166,11 @@ impl Store for FileStore {
             }
             Change::new(self.join(name), old.cloned(), Some(new))
         }));
+        for change in &mut changes {
+            if self.link_as_text.is_some() && matches!(change.before, Some(Blob::Link(_))) {
+                change.before = self.link_as_text.clone();
+            }
+        }
         Ok(changes)
     }
 }

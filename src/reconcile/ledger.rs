@@ -1,91 +1,86 @@
 //! Loads the locks that bear on a workspace as one, and stores them apart again.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 
 use super::adopted::Adopted;
-use super::change::{self, Change};
-use super::lock::{self, Lock, split_owner};
+use super::books::{self, Book, Kind};
+use super::change::Change;
+use super::lock::{FileRecord, Lock, split_owner};
+use super::lost::{self, Loss};
 use super::text_store::is_adopted_whole;
 use crate::base::files::{self, LITTER};
-use crate::base::machine::{Machine, is_user_key, stays_inside};
+use crate::base::machine::{Machine, is_user_key};
 use crate::document::region::Marked;
 use crate::model::Scope;
-use crate::model::artifact::{Blob, Content, Files, Slot};
+use crate::model::artifact::{Content, Files, Slot};
 use crate::place::Workspace;
 use crate::place::disk::Disk;
 use crate::place::{Occupant, View};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Book {
-    Project,
-    User,
-    /// The claims of projects on the user's files.
-    Shared,
-}
-
-struct Stored {
-    book: Book,
-    path: PathBuf,
-    blob: Option<Blob>,
-    lock: Lock,
-}
-
 pub struct Ledger<'a> {
     pub disk: Disk<'a>,
     pub lock: Lock,
-    stored: Vec<Stored>,
+    /// The lock is lost, so whatever is exactly as the manifest wants it counts as ours.
+    pub reclaims: bool,
+    /// The workspace's own book comes first.
+    books: Vec<Book>,
     adopted: OnceLock<Adopted>,
 }
 
 impl<'a> Ledger<'a> {
     /// `with_home` also loads what is known of the user's files, which user scope always does.
-    pub fn load(disk: Disk<'a>, with_home: bool) -> Result<Ledger<'a>> {
-        let workspace = disk.workspace;
-        let machine = &workspace.machine;
-        let read = |book: Book, key: String| -> Result<Stored> {
-            let (path, name) = (disk.real(&key)?, machine.show(&key));
-            ensure!(book != Book::Project || path == workspace.root.join(&key), "{name} must not be a link");
-            let blob = change::observe(&path).context(name.clone())?;
-            let lock = blob.as_ref().map_or(Ok(Lock::default()), |blob| Lock::parse(blob.bytes(), &name))?;
-            let mut keys = lock.files.keys().chain(&lock.folders);
-            if let Some(key) =
-                keys.find(|key| if book == Book::Project { !stays_inside(key) } else { !is_user_key(key) })
-            {
-                anyhow::bail!("{name} names `{key}`, which is outside its scope; nothing was changed");
-            }
-            Ok(Stored { book, path, blob, lock })
+    fn load(disk: Disk<'a>, with_home: bool, reclaims: bool) -> Result<Ledger<'a>> {
+        let kinds: &[Kind] = match disk.workspace.scope {
+            Scope::User => &[Kind::User, Kind::Shared],
+            Scope::Project if with_home => &[Kind::Team, Kind::Local, Kind::User, Kind::Shared],
+            Scope::Project => &[Kind::Team, Kind::Local],
         };
-        let mut stored = Vec::new();
-        if workspace.scope == Scope::Project {
-            stored.push(read(Book::Project, lock::FILE_NAME.to_owned())?);
-        }
-        if with_home || workspace.scope == Scope::User {
-            stored.push(read(Book::User, machine.key(&machine.config_dir().join(lock::FILE_NAME)))?);
-            stored.push(read(Book::Shared, machine.key(&Ledger::shared_path(machine)))?);
-        }
-        let mut lock = Lock::default();
-        (lock.hosts, lock.profile) = (stored[0].lock.hosts.clone(), stored[0].lock.profile.clone());
-        for one in &stored {
-            lock.folders.extend(one.lock.folders.iter().cloned());
-            for (key, file) in &one.lock.files {
-                // The user may have linked two of our files together since.
-                let is_whole = file.artifacts.iter().any(|record| record.at == Slot::Files);
-                let key = match key.rsplit_once('/').filter(|_| is_whole) {
-                    Some((folder, name)) => format!("{}/{name}", disk.alias(folder)),
-                    None => disk.alias(key),
-                };
-                lock.join_file(key, file.clone());
+        let books: Vec<Book> =
+            kinds.iter().map(|kind| Book::read(*kind, &disk, reclaims)).collect::<Result<_>>()?;
+        let mut lock = Lock { files: Default::default(), ..books[0].lock.clone() };
+        if let Some(local) = books.iter().find(|book| book.kind == Kind::Local) {
+            lock.local_profile = local.lock.local_profile.clone();
+            if lock.hosts.is_empty() {
+                lock.hosts = local.lock.hosts.clone();
             }
         }
-        Ok(Ledger { disk, lock, stored, adopted: OnceLock::new() })
+        for book in &books {
+            join(&mut lock, &book.lock, &disk);
+        }
+        Ok(Ledger { disk, lock, reclaims, books, adopted: OnceLock::new() })
+    }
+
+    /// Makes up for a lock that was deleted, as far as anything tells what it said.
+    fn recover(&mut self) {
+        match lost::investigate(&self.books[0], &self.disk) {
+            Loss::None => {}
+            Loss::Unknown => self.reclaims = true,
+            Loss::Recovered(lock) => {
+                join(&mut self.lock, &lock, &self.disk);
+                (self.lock.hosts, self.lock.profile) = (lock.hosts, lock.profile);
+            }
+        }
     }
 
     pub fn shared_path(machine: &Machine) -> PathBuf {
-        machine.state_dir().join("projects.lock")
+        books::shared_path(machine)
+    }
+
+    /// True if one of `changes` means that the project is behind its manifest. What git ignores is
+    /// not expected in a clone, so it counts only once it has been written here.
+    pub fn is_behind(&self, changes: &[Change]) -> bool {
+        let Some(local) = self.books.iter().find(|book| book.kind == Kind::Local && book.blob.is_none())
+        else {
+            return !changes.is_empty();
+        };
+        let git = &self.disk.workspace.git;
+        let is_missed =
+            |change: &Change| !change.is_folder() && change.path != local.path && !git.ignores(&change.path);
+        changes.iter().any(is_missed)
     }
 
     fn is_claimed_by_project(&self, key: &str) -> bool {
@@ -112,23 +107,47 @@ impl<'a> Ledger<'a> {
 
     /// The writes that make the locks on disk say `lock`.
     pub fn changes(&self, lock: &Lock) -> Result<Vec<Change>> {
+        let is_personal = |(key, file): &(&String, &Arc<FileRecord>)| self.is_personal(key, file);
+        let personal: foldhash::HashSet<&str> =
+            lock.files.iter().filter(is_personal).map(|(key, _)| key.as_str()).collect();
+        let team_has_files =
+            lock.files.keys().any(|key| !is_user_key(key) && !personal.contains(key.as_str()));
         let mut changes = Vec::new();
-        for (index, Stored { book, path, blob, lock: old }) in self.stored.iter().enumerate() {
-            let mut new = lock.part(|key, owner| match book {
-                Book::Project => !is_user_key(key),
-                _ => is_user_key(key) && split_owner(owner).1.is_some() == (*book == Book::Shared),
+        for (index, book) in self.books.iter().enumerate() {
+            let mut new = lock.part(|key, owner| match book.kind {
+                Kind::Team => !is_user_key(key) && !personal.contains(key),
+                Kind::Local => personal.contains(key),
+                Kind::User => is_user_key(key) && split_owner(owner).1.is_none(),
+                Kind::Shared => is_user_key(key) && split_owner(owner).1.is_some(),
             });
-            let heading = if index == 0 { lock } else { old };
-            if !new.files.is_empty() || heading.profile.is_some() {
-                (new.hosts, new.profile) = (heading.hosts.clone(), heading.profile.clone());
+            if book.kind == Kind::Local {
+                let holds_one =
+                    |folder: &String| personal.iter().any(|key| Path::new(key).starts_with(folder));
+                new.folders.retain(holds_one);
+                new.local_profile = lock.local_profile.clone();
+                if !new.files.is_empty() && !team_has_files {
+                    new.hosts = lock.hosts.clone();
+                }
+            } else {
+                let holds_only_personal = |folder: &String| {
+                    let is_inside = |key: &str| Path::new(key).starts_with(folder);
+                    personal.iter().any(|key| is_inside(key)) && !new.files.keys().any(|key| is_inside(key))
+                };
+                new.folders.retain(|folder| !holds_only_personal(folder));
+                let heading = if index == 0 { lock } else { &book.lock };
+                if !new.files.is_empty() || heading.profile.is_some() {
+                    (new.hosts, new.profile) = (heading.hosts.clone(), heading.profile.clone());
+                }
             }
-            if new != *old {
-                let mode = blob.as_ref().and_then(Blob::mode).or((*book == Book::Shared).then_some(0o600));
-                let after = new.into_text()?.map(|text| Blob::text(text, mode));
-                changes.push(Change { durable: true, ..Change::new(path.clone(), blob.clone(), after) });
-            }
+            changes.extend(book.change_to(new)?);
         }
         Ok(changes)
+    }
+
+    /// True if the record of this file must stay out of the team's lock.
+    fn is_personal(&self, key: &str, file: &FileRecord) -> bool {
+        let is_folder = file.artifacts.iter().any(|it| it.at == Slot::Files && !it.fields.contains_key(""));
+        self.disk.is_ignored_as(key, is_folder)
     }
 
     fn holds_the_same(&self, folder: &Path, wanted: &Files) -> bool {
@@ -136,6 +155,20 @@ impl<'a> Ledger<'a> {
         let Ok(mut found) = super::file_store::survey(folder, &known) else { return false };
         found.retain(|path, _| !path.split('/').any(|part| LITTER.contains(&part)));
         Content::Files(found).fields() == Content::Files(wanted.clone()).fields()
+    }
+}
+
+/// Adds the files and folders of `more`.
+fn join(lock: &mut Lock, more: &Lock, disk: &Disk<'_>) {
+    lock.folders.extend(more.folders.iter().cloned());
+    for (key, file) in &more.files {
+        // The user may have linked two of our files together since.
+        let is_whole = file.artifacts.iter().any(|record| record.at == Slot::Files);
+        let key = match key.rsplit_once('/').filter(|_| is_whole) {
+            Some((folder, name)) => format!("{}/{name}", disk.alias(folder)),
+            None => disk.alias(key),
+        };
+        lock.join_file(key, file.clone());
     }
 }
 
@@ -193,6 +226,7 @@ impl View for Ledger<'_> {
             return Occupant::Free;
         }
         match self.disk.real(key) {
+            Ok(real) if self.reclaims && real == path && self.holds_the_same(&real, wanted) => Occupant::Ours,
             Ok(real)
                 if real == source
                     || is_ours(&self.disk.key_of(&real, key))
@@ -208,6 +242,14 @@ impl View for Ledger<'_> {
 impl Workspace {
     pub(crate) fn ledger(&self, with_home: bool) -> Result<Ledger<'_>> {
         self.check_root()?;
-        Ledger::load(Disk::new(self), with_home)
+        Ledger::load(Disk::new(self), with_home, false)
+    }
+
+    /// The ledger for a command that will write the lock again, and so can mend it.
+    pub(crate) fn ledger_to_write(&self, with_home: bool, reclaims: bool) -> Result<Ledger<'_>> {
+        self.check_root()?;
+        let mut ledger = Ledger::load(Disk::new(self), with_home, reclaims)?;
+        ledger.recover();
+        Ok(ledger)
     }
 }

@@ -7,18 +7,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use crate::document::{self, Format, Hollows};
+use crate::document::{Format, Hollows};
 use crate::model::Subject;
 use crate::model::artifact::{Fields, Slot};
 
 pub const FILE_NAME: &str = crate::place::LOCK_NAME;
-const VERSION: u32 = 1;
 
 /// Stands for the hash of a field that holds a credential, which must not be guessable from the lock.
 pub const CREDENTIAL: &str = "credential";
+
+/// Stands for a map that we wrote empty. Hosts drop and fill such maps, which is no edit.
+pub const EMPTY_MAP: &str = "{}";
+
+/// False for what only stands in for a field's hash.
+pub fn is_hash(recorded: &str) -> bool {
+    recorded != CREDENTIAL && recorded != EMPTY_MAP
+}
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -27,12 +33,13 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lock {
-    /// Zero in memory.
-    pub version: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub hosts: BTreeSet<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub profile: Option<String>,
+    /// A profile of the local manifest. It is never written into the team's lock.
+    #[serde(skip_serializing_if = "is_default")]
+    pub local_profile: Option<String>,
     /// Folders that we created.
     #[serde(skip_serializing_if = "is_default")]
     pub folders: BTreeSet<String>,
@@ -55,14 +62,8 @@ pub struct FileRecord {
     pub beside: BTreeSet<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub hollows: Hollows,
-    #[serde(serialize_with = "one_per_line")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub artifacts: Vec<Record>,
-}
-
-/// The lock is committed, and so a changed artifact is one changed line.
-fn one_per_line<S: Serializer>(records: &[Record], serializer: S) -> Result<S::Ok, S::Error> {
-    let lines: Result<Vec<_>, _> = records.iter().map(serde_json::value::to_raw_value).collect();
-    lines.map_err(serde::ser::Error::custom)?.serialize(serializer)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,7 +77,24 @@ pub struct Record {
     pub displaced: Option<Displaced>,
 }
 
+/// True if `now` is the hash that a record has for a field. After a merge it has one from each side.
+pub fn is_recorded(recorded: &str, now: &str) -> bool {
+    recorded.split('|').any(|hash| hash == now)
+}
+
 impl Record {
+    /// Takes in what the other side of a merge says of the same artifact.
+    pub fn unite(&mut self, other: &Record) {
+        self.owners.extend(other.owners.iter().cloned());
+        self.displaced = self.displaced.or(other.displaced);
+        for (field, hash) in &other.fields {
+            let known = self.fields.entry(field.clone()).or_insert_with(|| hash.clone());
+            if !is_recorded(known, hash) && is_hash(known) && is_hash(hash) {
+                *known = format!("{known}|{hash}");
+            }
+        }
+    }
+
     pub fn new(subject: Subject, at: Slot, owners: BTreeSet<String>, fields: Fields) -> Record {
         Record { subject, at, owners, fields, displaced: None }
     }
@@ -118,40 +136,6 @@ pub fn split_owner(owner: &str) -> (&str, Option<&str>) {
 }
 
 impl Lock {
-    /// `name` is what errors call the file.
-    pub fn parse(bytes: &[u8], name: &str) -> Result<Lock> {
-        let text = crate::base::files::decode(bytes, name)?;
-        if text.trim().is_empty() {
-            return Ok(Lock::default());
-        }
-        if let Some(at) = text.find("\n<<<<<<<") {
-            let message = "an unfinished merge; keep either side, then run `adapters apply`";
-            return Err(document::Error::at(&text, at + 1, message).in_file(name));
-        }
-        let parsed = serde_json::from_str::<Lock>(&text);
-        let version = match &parsed {
-            Ok(lock) => lock.version.into(),
-            Err(_) => serde_json::from_str::<serde_json::Value>(&text)
-                .ok()
-                .and_then(|it| it["version"].as_u64())
-                .unwrap_or(0),
-        };
-        ensure!(version <= VERSION.into(), "{name} has version {version}, which needs a newer adapters");
-        let lock = parsed.map_err(|error| {
-            anyhow::anyhow!("{name}:{}:{}: this is not a valid lock", error.line(), error.column())
-        })?;
-        ensure!(lock.version == VERSION, "{name}:1:1: this is not a valid lock: it has no version");
-        Ok(Lock { version: 0, ..lock })
-    }
-
-    /// `None` for a lock that says nothing.
-    pub fn into_text(self) -> Result<Option<String>> {
-        if self == Lock::default() {
-            return Ok(None);
-        }
-        Ok(Some(serde_json::to_string_pretty(&Lock { version: VERSION, ..self })? + "\n"))
-    }
-
     pub fn record(&self, key: &str, slot: &Slot) -> Option<&Record> {
         self.files.get(key)?.artifacts.iter().find(|record| record.at == *slot)
     }
@@ -167,7 +151,7 @@ impl Lock {
         let known = Arc::make_mut(known);
         for record in Arc::unwrap_or_clone(file).artifacts {
             match known.artifacts.iter_mut().find(|it| it.at == record.at) {
-                Some(same) => same.owners.extend(record.owners),
+                Some(same) => same.unite(&record),
                 None => known.artifacts.push(record),
             }
         }

@@ -6,14 +6,18 @@
 mod adopted;
 mod archive;
 mod batch;
+mod books;
 mod change;
 mod diff;
 mod document_store;
 mod fault;
 mod file_store;
 mod folders;
+mod items;
 mod ledger;
 pub mod lock;
+mod lock_text;
+mod lost;
 mod originals;
 mod plan;
 mod planner;

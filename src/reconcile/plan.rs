@@ -53,6 +53,8 @@ pub struct Plan {
     /// In the order in which they are made.
     pub changes: Vec<Change>,
     pub originals: Vec<Original>,
+    /// `plan --check` fails. A change to what git ignores need not make it so.
+    pub is_behind: bool,
 }
 
 impl Plan {
@@ -106,6 +108,7 @@ impl Plan {
         }
         plan.changes.extend(ledger.changes(&lock)?);
         plan.changes.sort_by_key(Change::order);
+        plan.is_behind = ledger.is_behind(&plan.changes);
         Ok(plan)
     }
 

@@ -1,6 +1,7 @@
 //! Plans one file: it puts each artifact there to the ownership rules.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use foldhash::fast::RandomState;
@@ -68,6 +69,10 @@ impl Planner<'_> {
             &fields,
         )?;
 
+        if let Some(target) = disk.workspace.git.link_as_text(&path) {
+            store.read_as_link(target);
+        }
+
         let mut records: foldhash::HashMap<&Slot, Record> =
             old.iter().map(|owned| &owned.at).zip(std::mem::take(&mut record.artifacts)).collect();
         let mut planned = Plan { steps: Vec::with_capacity(slots.len()), ..Plan::default() };
@@ -97,6 +102,14 @@ impl Planner<'_> {
                 Rules { store: &mut *store, force: selection.force, leaving, original: &original };
             let verdict = match (wish, owned) {
                 (Some(wish), owned) => {
+                    // A project that was moved or deleted cannot take its claim back itself.
+                    owners.retain(|owner| split_owner(owner).1.is_none_or(|root| Path::new(root).exists()));
+                    let reclaimed = || {
+                        let fields = wish.content.fields();
+                        (rules.store.get(slot)?.fields() == fields)
+                            .then(|| Record::new(subject.clone(), slot.clone(), BTreeSet::new(), fields))
+                    };
+                    let owned = if ledger.reclaims { owned.or_else(reclaimed) } else { owned };
                     let shared = owners.iter().any(|owner| ledger.own_host(key, owner).is_none());
                     owners.extend(hosts.iter().map(|host| ledger.owner(key, host)));
                     rules.want(wish, owned, owners, shared)?

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::lock::{CREDENTIAL, Displaced, Record};
+use super::lock::{Displaced, EMPTY_MAP, Record, is_hash, is_recorded};
 use super::store::Store;
-use crate::model::artifact::{Artifact, Content, Fields, Files, Slot};
+use crate::document::value;
+use crate::model::artifact::{Artifact, Blob, Content, Fields, Files, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -72,10 +73,20 @@ fn edited<'r>(record: &'r Record, disk: &Fields, wish: Option<&Fields>) -> Vec<&
     let is_edited = |(field, hash): &(&String, &String)| match disk.get(*field) {
         // A file that is missing is simply put back.
         None => record.at != Slot::Files && wish.is_none_or(|wish| wish.contains_key(*field)),
-        Some(now) => now != *hash && wish.and_then(|wish| wish.get(*field)) != Some(now),
+        Some(now) => !is_recorded(hash, now) && wish.and_then(|wish| wish.get(*field)) != Some(now),
     };
-    let hashed = record.fields.iter().filter(|(_, hash)| *hash != CREDENTIAL);
+    let hashed = record.fields.iter().filter(|(_, hash)| is_hash(hash));
     hashed.filter(is_edited).map(|(field, _)| field).collect()
+}
+
+fn has_merge_markers(content: &Content, field: &str) -> bool {
+    let bytes = match content {
+        Content::Text(text) => text.as_bytes(),
+        Content::Files(files) => files.get(field).map_or(&[][..], Blob::bytes),
+        Content::Value(_) => return false,
+    };
+    let has_line = |start: &[u8]| bytes.split(|byte| *byte == b'\n').any(|line| line.starts_with(start));
+    has_line(b"<<<<<<< ") && has_line(b">>>>>>> ")
 }
 
 impl Rules<'_> {
@@ -91,19 +102,20 @@ impl Rules<'_> {
         let displaced = record.as_ref().and_then(|record| record.displaced);
         let mut ours = Record::new(wish.subject.clone(), slot.clone(), owners, wish.content.fields());
         ours.displaced = displaced;
-        // An adopted entry may still hold the user's literal credential.
-        let with_credentials = ours.is_adopted().then(|| ours.fields.clone());
-        if let Content::Value(entry) = &wish.content
-            && ours.is_adopted()
-        {
-            ours.hide_credentials(entry);
+        let wished = &ours.fields.clone();
+        if let Content::Value(entry) = &wish.content {
+            // An adopted entry may still hold the user's literal credential.
+            if ours.is_adopted() {
+                ours.hide_credentials(entry);
+            }
+            ours.fields
+                .extend(value::empty_maps(entry).into_iter().map(|field| (field, EMPTY_MAP.to_owned())));
         }
         let Some(content) = self.store.get(slot) else {
             self.store.add_beside(&wish.beside);
             self.store.set(slot, Some(wish.content.clone()))?;
             return verdict(Action::Add, Some(ours));
         };
-        let wished = with_credentials.as_ref().unwrap_or(&ours.fields);
         let differing = (content != wish.content).then(|| content.fields());
         let disk = differing.as_ref().unwrap_or(wished);
         let Some(owned) = record.as_ref().filter(|record| !record.fields.is_empty()) else {
@@ -127,6 +139,9 @@ impl Rules<'_> {
             !owned.fields.contains_key(*field) && disk.get(*field).is_some_and(|now| *now != wished[*field])
         };
         clashes.extend(wished.keys().filter(is_users));
+        // Git could not merge two versions of what we wrote. The merged source settles it.
+        clashes
+            .retain(|field| !has_merge_markers(&content, field) || has_merge_markers(&wish.content, field));
         if !clashes.is_empty() && !self.force {
             let reason = format!(
                 "{} was edited by hand; move the edit to {}, or use --force",
@@ -135,8 +150,11 @@ impl Rules<'_> {
             );
             return conflict(record, reason);
         }
-        let dropped: Vec<&String> =
-            owned.fields.keys().filter(|field| !wished.contains_key(*field)).collect();
+        let holds_something = |field: &str| disk.keys().any(|other| other.starts_with(&format!("{field}/")));
+        let is_dropped = |(field, hash): &(&String, &String)| {
+            !ours.fields.contains_key(*field) && (*hash != EMPTY_MAP || !holds_something(field))
+        };
+        let dropped: Vec<&String> = owned.fields.iter().filter(is_dropped).map(|(field, _)| field).collect();
         let changed = self.store.set(slot, content.patched(&dropped, Some(&wish.content)))?;
         verdict(if changed { Action::Update } else { Action::Keep }, Some(ours))
     }

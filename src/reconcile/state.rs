@@ -1,7 +1,8 @@
 //! The user's state folder: the writers' lock, the journal and the backups.
 //!
 //! A write is journalled whole before it starts. If it does not finish, whoever takes the lock next
-//! rolls it back. A finished journal is the backup that `undo` uses.
+//! rolls it back, or, if that fails and it is another project's, sets it aside for that project.
+//! A finished journal is the backup that `undo` uses.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -79,45 +80,49 @@ impl State {
         // Other users have other state folders, so the project is locked too where the system allows.
         locks.extend(File::open(root).ok().filter(|folder| folder.lock().is_ok()));
         let state = State { folder, root: root.to_owned(), _locks: locks };
-        if State::is_interrupted(machine) {
-            let journal = state.folder.join(JOURNAL);
-            match archive::read(&journal) {
-                Ok((heading, changes)) => {
-                    state.roll_back(changes.iter().collect(), remarks)?;
-                    remarks.note(
-                        "",
-                        format!(
-                            "rolled back an interrupted `{}` in {}",
-                            heading.command,
-                            heading.root.display()
-                        ),
-                    );
-                }
-                Err(error) => {
-                    let kept = journal.with_extension("damaged");
-                    fs::rename(&journal, &kept)?;
-                    remarks.note(
-                        "",
-                        format!("the journal cannot be read ({error}); it is kept as {}", kept.display()),
-                    );
-                }
+        for journal in [state.folder.join(JOURNAL), set_aside(&state.folder, root)] {
+            if journal.exists() {
+                state.recover(&journal, remarks)?;
             }
         }
         Ok(state)
     }
 
-    pub fn is_interrupted(machine: &Machine) -> bool {
-        machine.state_dir().join(JOURNAL).exists()
+    /// True if a write is unfinished that the next command for `root` will roll back.
+    pub fn is_interrupted(machine: &Machine, root: &Path) -> bool {
+        let folder = machine.state_dir();
+        folder.join(JOURNAL).exists() || set_aside(&folder, root).exists()
     }
 
-    fn roll_back(&self, changes: Vec<&Change>, remarks: &mut Remarks) -> Result<()> {
-        for change in changes.into_iter().rev() {
-            change.tidy()?;
-            if let Some(inverse) = undo::inverse(change, super::observe(&change.path)?, remarks)? {
-                inverse.make().with_context(|| format!("cannot roll back {}", change.path.display()))?;
+    fn recover(&self, journal: &Path, remarks: &mut Remarks) -> Result<()> {
+        let (Heading { command, root, .. }, changes) = match archive::read(journal) {
+            Ok(read) => read,
+            Err(error) => {
+                let kept = journal.with_extension("damaged");
+                fs::rename(journal, &kept)?;
+                let kept = kept.display();
+                remarks.note("", format!("the journal cannot be read ({error}); it is kept as {kept}"));
+                return Ok(());
+            }
+        };
+        let interrupted = format!("an interrupted `{command}` in {}", root.display());
+        if root == self.root {
+            roll_back(changes.iter().collect(), remarks)
+                .with_context(|| format!("cannot finish {interrupted}"))?;
+        } else {
+            // Nothing that goes wrong in another project may stop or fail this one's command.
+            let mut theirs = Remarks::default();
+            let is_in_reach = root.exists();
+            let changes = changes.iter().filter(|change| is_in_reach || !change.path.starts_with(&root));
+            let is_done = roll_back(changes.collect(), &mut theirs).is_ok() && is_in_reach;
+            theirs.0.into_iter().for_each(|remark| remarks.note(remark.subject, remark.reason));
+            if !is_done {
+                remarks.note("", format!("{interrupted} is left for the next command there to roll back"));
+                return Ok(fs::rename(journal, set_aside(&self.folder, &root))?);
             }
         }
-        Ok(fs::remove_file(self.folder.join(JOURNAL))?)
+        remarks.note("", format!("rolled back {interrupted}"));
+        Ok(fs::remove_file(journal)?)
     }
 
     /// Makes a plan and carries it out, and plans again if another program wrote in between.
@@ -153,7 +158,9 @@ impl State {
             format!("cannot write a backup in {}; nothing was changed", self.folder.display())
         })?;
         if let Err(Failure { path, error, begun }) = batch::make_all(&plan.changes) {
-            let outcome = match self.roll_back(begun, &mut Remarks::default()) {
+            let outcome = match roll_back(begun, &mut Remarks::default())
+                .and_then(|()| Ok(fs::remove_file(&journal)?))
+            {
                 Ok(()) => "nothing was changed",
                 Err(_) => "the next command rolls back what was written",
             };
@@ -197,6 +204,25 @@ impl State {
             _ => Ok(()),
         }
     }
+}
+
+/// Where the journal of `root` waits if another project could not roll it back.
+fn set_aside(folder: &Path, root: &Path) -> PathBuf {
+    folder.join(format!("{JOURNAL}-{}", tag(root)))
+}
+
+fn roll_back(changes: Vec<&Change>, remarks: &mut Remarks) -> Result<()> {
+    for change in changes.into_iter().rev() {
+        // Its folder is gone, and not by our doing, or it would have been put back by now.
+        if change.path.parent().is_some_and(|folder| !folder.is_dir()) {
+            continue;
+        }
+        change.tidy()?;
+        if let Some(inverse) = undo::inverse(change, super::observe(&change.path)?, remarks)? {
+            inverse.make().with_context(|| format!("cannot roll back {}", change.path.display()))?;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps the newest backups within the bounds, and always the very newest.

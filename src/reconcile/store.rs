@@ -23,6 +23,9 @@ pub trait Store {
     /// Moves these entries to the end of their maps, by rank, unless they stand so already.
     fn put_last(&mut self, _ranked: &[(u8, &Slot)]) {}
 
+    /// Takes the file for the link that git holds, on a system where links are checked out as text.
+    fn read_as_link(&mut self, _target: PathBuf) {}
+
     /// What is on disk, to be kept as an original.
     fn snapshot(&self) -> Files;
 

@@ -17,7 +17,7 @@ pub fn doctor(loaded: &Loaded<'_>, request: &Request) -> Result<Vec<Finding>> {
     let hosts = &loaded.hosts(request)?;
     let (items, remarks) = inventory::inventory(workspace, hosts, &workspace.root, false)?;
     let mut doctor = Doctor { workspace, ledger, setup, hosts, items: &items, findings: Default::default() };
-    if State::is_interrupted(&workspace.machine) {
+    if State::is_interrupted(&workspace.machine, &workspace.root) {
         let fix = "run `adapters plan`, which rolls it back";
         doctor.add(None, Finding::new(FindingKind::Interrupted, "a write was interrupted", fix));
     }

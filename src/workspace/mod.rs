@@ -35,6 +35,8 @@ pub struct Request {
     pub profile: Option<Option<String>>,
     pub force: bool,
     pub fallback_user: bool,
+    /// Count what is exactly as the manifest wants it as ours, and replace a damaged lock.
+    pub reclaim: bool,
 }
 
 impl Workspace {

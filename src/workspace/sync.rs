@@ -10,7 +10,7 @@ use super::manifest::ManifestFile;
 use super::render::render;
 use crate::base::machine::slashed;
 use crate::model::artifact::{Artifact, Blob};
-use crate::model::manifest::HostList;
+use crate::model::manifest::{FILE_NAME, HostList};
 use crate::model::remark::{Remarks, Weight};
 use crate::place::{Empty, View, Workspace};
 use crate::reconcile::{self, Ledger, Plan, Selection, State, lock};
@@ -30,11 +30,23 @@ impl Workspace {
     /// What `apply` would do, with diffs. It writes nothing, except to finish a recovery.
     pub fn plan(&self, request: &Request) -> Result<Plan> {
         let mut remarks = Remarks::default();
-        if State::is_interrupted(&self.machine) {
+        if State::is_interrupted(&self.machine, &self.root) {
             State::lock(&self.machine, &self.root, &mut remarks)?;
         }
+        self.git.forget();
         let plan = self.plan_apply(request, true)?;
+        self.git.check()?;
         Ok(plan.after(remarks))
+    }
+
+    /// The projects below this one in its repository, whose manifests git does not ignore.
+    pub fn nested(&self) -> Vec<Workspace> {
+        if self.git.top().is_none() {
+            return Vec::new();
+        }
+        let manifests = self.git.files(&self.root).filter(|path| path.ends_with(FILE_NAME));
+        let folders = manifests.filter_map(|path| Some(path.parent()?.to_owned()));
+        folders.filter(|folder| *folder != self.root).map(|root| Workspace { root, ..self.clone() }).collect()
     }
 
     pub fn apply(&self, request: &Request) -> Result<Plan> {
@@ -45,7 +57,7 @@ impl Workspace {
     pub fn remove(&self, request: &Request) -> Result<Plan> {
         self.write("remove", || {
             let has_claims = Ledger::shared_path(&self.machine).exists();
-            let ledger = self.ledger(has_claims)?;
+            let ledger = self.ledger_to_write(has_claims, request.reclaim)?;
             let everyone = || self.catalog.ids().map(String::from).chain(ledger.lock.owners()).collect();
             let hosts = if request.hosts.is_empty() { everyone() } else { self.named(&request.hosts)? };
             let mut lock = ledger.lock.clone();
@@ -69,11 +81,17 @@ impl Workspace {
         reconcile::undo(&self.machine, &self.root, remarks)
     }
 
-    pub(crate) fn write(&self, command: &str, plan: impl FnMut() -> Result<Plan>) -> Result<Plan> {
+    pub(crate) fn write(&self, command: &str, mut plan: impl FnMut() -> Result<Plan>) -> Result<Plan> {
         self.check_root()?;
         let mut remarks = Remarks::default();
         let state = State::lock(&self.machine, &self.root, &mut remarks)?;
-        Ok(state.carry_out(command, plan)?.after(remarks))
+        let afresh = || {
+            self.git.forget();
+            let plan = plan()?;
+            self.git.check()?;
+            Ok(plan)
+        };
+        Ok(state.carry_out(command, afresh)?.after(remarks))
     }
 
     pub(crate) fn plan_apply(&self, request: &Request, diffs: bool) -> Result<Plan> {
@@ -89,7 +107,7 @@ impl Workspace {
         diffs: bool,
     ) -> Result<Plan> {
         let named = self.named(&request.hosts)?;
-        let ledger = self.ledger(request.fallback_user)?;
+        let ledger = self.ledger_to_write(request.fallback_user, request.reclaim)?;
         let (setup, profile) = self.setup_of(manifest, request, &ledger)?;
         let mut lock = lock::Lock { profile, ..ledger.lock.clone() };
         let is_known = |id: &String| self.catalog.ids().any(|known| known == id);

@@ -32,6 +32,7 @@ mod settings;
 mod shims;
 mod skills;
 mod support;
+mod teamwork;
 mod undo;
 mod untrusted;
 mod verify;

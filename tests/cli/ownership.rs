@@ -218,18 +218,10 @@ fn output_is_the_same_for_everyone_and_survives_git_changing_line_ends() {
 }
 
 #[test]
-fn a_lock_from_a_newer_release_or_a_merge_is_refused() {
+fn a_lock_from_a_newer_release_is_refused() {
     let sandbox = Sandbox::with("codex", NEW_SERVER);
-    sandbox
-        .write("adapters.lock", r#"{"version": 2, "files": 1}"#)
-        .run("apply")
-        .exits(1)
-        .says("needs a newer adapters");
-    sandbox
-        .write("adapters.lock", "{\n<<<<<<< HEAD\n")
-        .run("apply")
-        .exits(1)
-        .says("adapters.lock:2:1: an unfinished merge");
+    sandbox.write("adapters.lock", r#"{"version": 3, "rows": 1}"#);
+    sandbox.run("apply --reclaim").exits(1).says("needs a newer adapters");
 }
 
 proptest! {

@@ -9,6 +9,7 @@ use std::process::Command;
 use adapters::document::{Document, Format};
 use serde_json::Value;
 
+mod git;
 pub mod layouts;
 
 pub const NEW_SERVER: &str = "servers:\n  new: { command: new-server }\n";

@@ -1,0 +1,231 @@
+//! How a [`Lock`] is written down, so that git can merge it.
+//!
+//! Version 2 is a list of rows, one on each line. A row is an artifact with its file, or some other
+//! part of the lock, and the lock is the union of its rows. Git reports a conflict where two branches
+//! change neighbouring lines, so rows are spread by a hash between numbered dividers that never change.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+
+use super::lock::{Lock, Record};
+use crate::base::{digest, files, secrets};
+use crate::model::Surface;
+use crate::model::artifact::Slot;
+
+const VERSION: u64 = 2;
+const DIVIDERS: usize = 32;
+const HASHED: &str = "hash:";
+
+pub struct Parsed {
+    pub lock: Lock,
+    /// It holds merge markers or a credential, so it must be written again even if it is right.
+    pub is_untidy: bool,
+}
+
+/// A lock that cannot be read, though no newer release wrote it.
+#[derive(Debug)]
+pub struct Damaged(String);
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: this is not a valid lock; `adapters apply --reclaim` writes it anew", self.0)
+    }
+}
+
+impl std::error::Error for Damaged {}
+
+#[derive(Default)]
+struct Rows {
+    artifacts: Vec<(String, Record)>,
+    rest: Value,
+    has_credential: bool,
+}
+
+/// `name` is what errors call the file.
+pub fn parse(bytes: &[u8], name: &str) -> Result<Parsed> {
+    let text = files::decode(bytes, name).map_err(|_| Damaged(name.to_owned()))?;
+    let sides = sides(text);
+    let mut rows = Rows { rest: json!({}), ..Rows::default() };
+    for side in sides.iter().filter(|side| !side.trim().is_empty()) {
+        rows.read(side, name)?;
+    }
+    let mut lock: Lock = serde_json::from_value(rows.rest).map_err(|_| Damaged(name.to_owned()))?;
+    for (key, record) in rows.artifacts {
+        Arc::make_mut(lock.files.entry(key).or_default()).artifacts.push(record);
+    }
+    lock.files.retain(|_, file| !file.artifacts.is_empty());
+    let mut is_untidy = sides.len() > 1 || rows.has_credential;
+    for file in lock.files.values_mut() {
+        let records = &mut Arc::make_mut(file).artifacts;
+        records.sort_by(|one, other| one.at.cmp(&other.at));
+        records.dedup_by(|next, kept| {
+            let is_same = next.at == kept.at;
+            if is_same {
+                kept.unite(next);
+                is_untidy = true;
+            }
+            is_same
+        });
+    }
+    Ok(Parsed { lock, is_untidy })
+}
+
+/// The text; or, if it holds merge markers, the text of each side. Lines keep their numbers.
+fn sides(text: String) -> Vec<String> {
+    if !text.starts_with("<<<<<<<") && !text.contains("\n<<<<<<<") {
+        return vec![text];
+    }
+    let mut sides = vec![String::new(), String::new()];
+    let mut reaches = [true, true];
+    // The base of a conflict can hold another, whose markers are longer.
+    let mut width = 0;
+    for line in text.lines() {
+        let sign = line.chars().next().unwrap_or(' ');
+        let length = line.chars().take_while(|c| *c == sign).count();
+        let is_marker =
+            "<|=>".contains(sign) && if reaches == [true, true] { length >= 7 } else { length == width };
+        if is_marker {
+            width = length;
+            reaches = [sign == '<' || sign == '>', sign == '=' || sign == '>'];
+        }
+        for (side, is_reached) in sides.iter_mut().zip(reaches) {
+            side.extend([if is_reached && !is_marker { line } else { "" }, "\n"]);
+        }
+    }
+    sides
+}
+
+impl Rows {
+    fn read(&mut self, text: &str, name: &str) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Head<'a> {
+            version: u64,
+            #[serde(borrow)]
+            rows: Option<&'a RawValue>,
+        }
+        let damaged = |error: serde_json::Error| {
+            anyhow!(Damaged(format!("{name}:{}:{}", error.line(), error.column())))
+        };
+        let Head { version, rows } = serde_json::from_str(text).map_err(damaged)?;
+        ensure!(version <= VERSION, "{name} has version {version}, which needs a newer adapters");
+        if version == 1 {
+            let mut lock: Lock = serde_json::from_str(text).map_err(damaged)?;
+            let artifacts = take_artifacts(&mut lock);
+            let has_credential =
+                |(_, record): &(_, Record)| matches!(&record.at, Slot::Item { id, .. } if is_credential(id));
+            self.has_credential |= artifacts.iter().any(has_credential);
+            self.artifacts.extend(artifacts);
+            unite(&mut self.rest, serde_json::to_value(lock)?);
+            return Ok(());
+        }
+        let Some(Ok(rows)) = rows.map(|rows| serde_json::from_str::<Vec<&RawValue>>(rows.get())) else {
+            bail!(Damaged(name.to_owned()));
+        };
+        for row in rows.into_iter().map(RawValue::get) {
+            let damaged = |_| {
+                let line = text.find(row).map_or(0, |at| text[..at].matches('\n').count()) + 1;
+                Damaged(format!("{name}:{line}"))
+            };
+            if row.starts_with('[') {
+                self.artifacts.push(serde_json::from_str(row).map_err(damaged)?);
+            } else if row.starts_with('{') {
+                unite(&mut self.rest, serde_json::from_str(row).map_err(damaged)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds what `more` has. Where both have a plain value, the first stays.
+fn unite(known: &mut Value, more: Value) {
+    match (known, more) {
+        (Value::Object(known), Value::Object(more)) => {
+            for (key, value) in more {
+                unite(known.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (Value::Array(known), Value::Array(mut more)) => {
+            more.retain(|item| !known.contains(item));
+            known.append(&mut more);
+        }
+        (known @ Value::Null, more) => *known = more,
+        _ => {}
+    }
+}
+
+fn take_artifacts(lock: &mut Lock) -> Vec<(String, Record)> {
+    let mut artifacts = Vec::new();
+    for (key, file) in &mut lock.files {
+        let records = std::mem::take(&mut Arc::make_mut(file).artifacts);
+        artifacts.extend(records.into_iter().map(|record| (key.clone(), record)));
+    }
+    artifacts
+}
+
+/// `None` for a lock that says nothing.
+pub fn write(mut lock: Lock) -> Result<Option<String>> {
+    if lock == Lock::default() {
+        return Ok(None);
+    }
+    let mut parts = vec![Vec::new(); DIVIDERS];
+    let mut add = |about: &str, row: String| {
+        let hash = usize::from_str_radix(&digest::of_bytes(about.as_bytes())[..4], 16).unwrap_or(0);
+        parts[hash % DIVIDERS].push(row);
+    };
+    for (key, mut record) in take_artifacts(&mut lock) {
+        conceal(&mut record);
+        // All copies of one thing stand together, so a change to it is one hunk.
+        add(&record.subject.to_string(), serde_json::to_string(&(key, &record))?);
+    }
+    lock.files.retain(|_, file| **file != Default::default());
+    let mut text = format!("{{\n\"version\": {VERSION},\n\"rows\": [\n");
+    for folder in std::mem::take(&mut lock.folders) {
+        add(&folder, json!({ "folders": [&folder] }).to_string());
+    }
+    let rest: Map<String, Value> = serde_json::from_value(serde_json::to_value(lock)?)?;
+    for (key, value) in rest {
+        match value {
+            Value::Object(members) => {
+                for (name, member) in members {
+                    add(&name, json!({ &key: { &name: member } }).to_string());
+                }
+            }
+            value => text += &format!("  {},\n", json!({ key: value })),
+        }
+    }
+    for (divider, rows) in parts.iter().enumerate() {
+        text += &format!("{divider},\n");
+        text.extend(rows.iter().flat_map(|row| ["  ", row, ",\n"]));
+    }
+    Ok(Some(text + &format!("{DIVIDERS}\n]}}\n")))
+}
+
+fn is_credential(text: &str) -> bool {
+    !secrets::find("", text).is_empty()
+}
+
+/// An item of a list is known by its text. A command line can hold anything, so the lock gets its hash.
+fn conceal(record: &mut Record) {
+    let is_hook = record.subject.surface() == Some(Surface::Hooks);
+    if is_hook {
+        record.subject.name = secrets::mask("", &record.subject.name);
+    }
+    if let Slot::Item { id, .. } = &mut record.at
+        && !is_hashed(id)
+        && (is_hook || is_credential(id))
+    {
+        *id = hashed(id);
+    }
+}
+
+pub fn hashed(id: &str) -> String {
+    format!("{HASHED}{}", digest::of_bytes(id.as_bytes()))
+}
+
+pub fn is_hashed(id: &str) -> bool {
+    id.strip_prefix(HASHED).is_some_and(|hex| hex.len() == 16 && hex.bytes().all(|it| it.is_ascii_hexdigit()))
+}
