@@ -19,7 +19,7 @@ servers:
   http: { type: http, url: "{{ url }}", headers: "{{ headers }}" }
 
 instructions:
-  project: [.amazonq/rules/adapters.md, { path: .amazonq/rules/*.md, write: never }]
+  project: [.amazonq/rules/adapters.md, AGENTS.md, { path: .amazonq/rules/*.md, write: never }]
 
 # A role has only the tools that it lists.
 agents:

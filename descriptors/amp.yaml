@@ -19,7 +19,7 @@ servers:
   http: { url: "{{ url }}", headers: "{{ headers }}" }
 
 skills:
-  project: .agents/skills
+  project: [.agents/skills, .claude/skills]
   user: "{{ env.XDG_CONFIG_HOME or '~/.config' }}/agents/skills"
 
 instructions:

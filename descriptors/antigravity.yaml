@@ -35,8 +35,13 @@ instructions:
     - GEMINI.md
     - { path: .agents/AGENTS.md, write: existing }
     - { path: .agents/GEMINI.md, write: existing }
-    - { path: .agents/rules/*.md, write: never }
   user: ~/.gemini/GEMINI.md
+  rules:
+    project: .agents/rules
+    shape: { description: "{{ description }}", globs: "{{ globs | join(',') }}" }
+    triggers:
+      { always: { trigger: always_on }, files: { trigger: glob }, topic: { trigger: model_decision }, manual: { trigger: manual } }
+    default_trigger: manual
 
 # An unknown tool name can hang the agent.
 agents:
@@ -46,9 +51,10 @@ agents:
   models: "^(inherit|flash|pro)$"
   tools: { read: [view_file], grep: [grep_search], shell: [run_command], write: [write_to_file], edit: [replace_file_content] }
 
+# Workflows were retired, so commands go to it as skills.
 commands:
-  project: .agents/workflows
-  user: ~/.gemini/antigravity/global_workflows
+  project: { path: .agents/workflows, write: existing }
+  user: { path: ~/.gemini/antigravity/global_workflows, write: existing }
   shape: { description: "{{ description }}" }
 
 tools:
@@ -90,3 +96,6 @@ permissions:
 
 plugins:
   installed: [{ path: .agents/plugins }, { path: ~/.gemini/antigravity-cli/plugins }]
+
+support:
+  commands: { level: adapter-backed, reason: its workflows were retired, fallback: the host gets them as skills }

@@ -11,7 +11,7 @@ detect:
 
 servers:
   project:
-    - { path: .augment/settings.local.json, write: never }
+    - { path: .augment/settings.local.json, write: never, personal: true }
     - .augment/settings.json
   user: "{{ home }}/settings.json"
   at: [mcpServers]
@@ -78,7 +78,7 @@ hooks:
   payload: { tool: [tool_name], input: [tool_input], cwd: [workspace_roots.0] }
 
 settings:
-  project: [{ path: .augment/settings.local.json, write: never }, .augment/settings.json]
+  project: [{ path: .augment/settings.local.json, write: never, personal: true }, .augment/settings.json]
   user: "{{ home }}/settings.json"
   keys:
     { model: string, shell: string, autoUpdate: boolean, removedTools: list, indexingAllowDirs: list, indexingDenyDirs: list, toolPermissions: any }

@@ -12,6 +12,7 @@ detect:
     # The state file is beside the home by default, and inside one that was moved.
     - &state "{{ env.CLAUDE_CONFIG_DIR or '~' }}/.claude.json"
     - .claude
+    - CLAUDE.md
     - .mcp.json
     - CLAUDE.md
 
@@ -46,42 +47,55 @@ skills:
   project: .claude/skills
   user: "{{ home }}/skills"
   follows_links: true
+  nested: true
+  user_only: { fields: { disable-model-invocation: true } }
 
 instructions:
   search: ancestors
+  nested: true
   import: "@{{ path }}"
   project:
     - CLAUDE.md
     - { path: .claude/CLAUDE.md, write: existing }
-    - { path: .claude/rules/*.md, write: never }
-    - { path: CLAUDE.local.md, write: never }
+    - { path: CLAUDE.local.md, write: never, personal: true }
     # Only a fallback: a CLAUDE.md in any parent folder turns it off too.
     - { path: AGENTS.md, write: existing, fragile: true, hidden_by: &own [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md] }
     - { path: .claude/AGENTS.md, write: never, hidden_by: *own }
-  user:
-    - "{{ home }}/CLAUDE.md"
-    - { path: "{{ home }}/rules/*.md", write: never }
+  user: "{{ home }}/CLAUDE.md"
+  rules:
+    project: .claude/rules
+    user: "{{ home }}/rules"
+    subfolders: true
+    shape: { paths: "{{ globs }}" }
+    triggers: { always: {} }
 
 agents:
   project: .claude/agents
   user: "{{ home }}/agents"
+  subfolders: true
   shape: { name: "{{ name }}", description: "{{ description }}", model: "{{ model }}", tools: "{{ tools | commas }}" }
   keeps: [color, disallowedTools, permissionMode, skills, maxTurns, effort, memory, background, isolation, hooks, mcpServers]
-  models: "^(inherit|sonnet|opus|haiku|.*claude.*)"
+  models: &models '^(inherit|sonnet|opus|haiku|opusplan|claude-[a-z0-9@-]+|[a-z.]*anthropic\.claude[^/ ]+|arn:\S+)(\[1m\])?$'
   tools:
     { read: [Read], grep: [Grep], glob: [Glob], shell: [Bash], write: [Write], edit: [Edit], web-fetch: [WebFetch], web-search: [WebSearch] }
+  tool_aliases: { edit: [MultiEdit, NotebookEdit], glob: [LS], read: [NotebookRead] }
   keeps_tools: true
+  denied_by: [disallowedTools]
   access: { read-only: { permissionMode: plan }, workspace: { permissionMode: acceptEdits } }
   enforces_access: true
 
 commands:
   project: .claude/commands
   user: "{{ home }}/commands"
+  subfolders: true
   shape: { description: "{{ description }}", argument-hint: "{{ hint }}", model: "{{ model }}" }
   keeps: [allowed-tools, disable-model-invocation]
-  models: "^(sonnet|opus|haiku|.*claude.*)"
+  models: *models
   arguments: $ARGUMENTS
-  positional: true
+  # `$0` is the first argument.
+  indexed: { $INDEX: 0, "$ARGUMENTS[INDEX]": 0 }
+  shell: [" !`COMMAND`", " ```!\nCOMMAND\n```"]
+  file: " @PATH"
 
 tools:
   - { name: [Bash, PowerShell], kind: shell, subject: input.command }
@@ -96,7 +110,7 @@ tools:
   - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
 
 hooks:
-  project: [.claude/settings.json, { path: .claude/settings.local.json, write: never }]
+  project: [.claude/settings.json, { path: .claude/settings.local.json, write: never, personal: true }]
   user: "{{ home }}/settings.json"
   events:
     pre-tool: PreToolUse
@@ -157,7 +171,7 @@ hooks:
     rewrites: [hookSpecificOutput.updatedInput]
 
 settings:
-  project: [{ path: .claude/settings.local.json, write: never }, .claude/settings.json]
+  project: [{ path: .claude/settings.local.json, write: never, personal: true }, .claude/settings.json]
   user: "{{ home }}/settings.json"
   keys:
     model: string

@@ -24,9 +24,15 @@ skills:
   user: ["{{ home }}/skills", ~/.agents/skills]
 
 instructions:
-  project: [AGENTS.md, { path: .clinerules/*.md, write: never }]
+  project: AGENTS.md
   user: [~/.agents/AGENTS.md, { path: ~/Documents/Cline/Rules/*.md, write: never }]
+  rules:
+    project: .clinerules
+    shape: { paths: "{{ globs | from_root }}" }
+    triggers: { always: {} }
 
+commands:
+  project: { path: .clinerules/workflows, write: existing }
 # Roles and hooks are not mapped: a role is a .yaml file with front matter, and a hook is one program
 # for each event. Its workflows take no arguments, so a command goes to it as a skill.
 
@@ -107,3 +113,6 @@ sessions:
         - session: { cwd: cwd, started: started_at }
   caveats:
     - A subagent's tokens and calls count as its parent's.
+
+support:
+  commands: { level: adapter-backed, reason: its workflows take no arguments, fallback: the host gets them as skills }

@@ -50,7 +50,7 @@ instructions:
     - { path: AGENTS.md, hidden_by: [CODEBUDDY.md] }
     - { path: .codebuddy/AGENTS.md, write: existing }
     - { path: .codebuddy/rules/*.md, write: never }
-    - { path: CODEBUDDY.local.md, write: never }
+    - { path: CODEBUDDY.local.md, write: never, personal: true }
   user:
     - "{{ home }}/CODEBUDDY.md"
     - { path: "{{ home }}/rules/*.md", write: never }
@@ -86,7 +86,7 @@ tools:
   - { name: { starts: mcp__ }, kind: mcp, subject: "name | capture('^mcp__(.+?)__')" }
 
 hooks:
-  project: [.codebuddy/settings.json, { path: .codebuddy/settings.local.json, write: never }]
+  project: [.codebuddy/settings.json, { path: .codebuddy/settings.local.json, write: never, personal: true }]
   user: "{{ home }}/settings.json"
   events:
     pre-tool: PreToolUse
@@ -101,7 +101,7 @@ hooks:
   payload: { tool: [tool_name], input: [tool_input] }
 
 settings:
-  project: [{ path: .codebuddy/settings.local.json, write: never }, .codebuddy/settings.json]
+  project: [{ path: .codebuddy/settings.local.json, write: never, personal: true }, .codebuddy/settings.json]
   user: "{{ home }}/settings.json"
   keys:
     model: string

@@ -40,6 +40,8 @@ skills:
   project: [.agents/skills, .codex/skills]
   user: [~/.agents/skills, "{{ home }}/skills"]
   follows_links: true
+  subfolders: true
+  user_only: { file: agents/openai.yaml, fields: { policy: { allow_implicit_invocation: false } } }
 
 instructions:
   search: repository

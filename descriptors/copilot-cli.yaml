@@ -7,7 +7,7 @@ home: "{{ env.COPILOT_HOME or '~/.copilot' }}"
 detect:
   binaries: [copilot]
   npm: "@github/copilot"
-  paths: ["{{ home }}", .github/copilot-instructions.md, .github/hooks, .github/agents]
+  paths: ["{{ home }}", .github/copilot-instructions.md, .github/instructions, .github/hooks, .github/agents]
 
 servers:
   project:
@@ -52,27 +52,39 @@ skills:
   follows_links: true
 
 instructions:
+  nested: true
   rules:
-    project: .github/instructions
+    project: [.github/instructions, { path: .claude/rules, write: never }]
+    user: "{{ home }}/instructions"
+    subfolders: true
     suffix: .instructions.md
-    shape: { description: "{{ description }}", applyTo: "{{ globs | commas }}" }
+    # `*.py` would match only in the root.
+    shape: { description: "{{ description }}", applyTo: "{{ globs | from_root | commas }}" }
+    triggers: { always: { applyTo: "**" } }
+    default_trigger: manual
   project:
     - .github/copilot-instructions.md
     - AGENTS.md
     - CLAUDE.md
     - GEMINI.md
-    - { path: .claude/rules/*.md, write: never }
-  user:
-    - "{{ home }}/copilot-instructions.md"
-    - { path: "{{ home }}/instructions/*.instructions.md", write: never }
+  user: "{{ home }}/copilot-instructions.md"
 
 agents:
   project: [.github/agents, { path: .claude/agents, write: never }]
   user: "{{ home }}/agents"
   suffix: .agent.md
+  other_suffixes: [.md]
   shape: { name: "{{ name }}", description: "{{ description }}", tools: "{{ tools }}" }
   tools:
     { read: [read], grep: [search], glob: [search], shell: [execute], write: [edit], edit: [edit], web-fetch: [web], web-search: [web] }
+  tool_aliases:
+    read: [view, readFile, read/readFile, codebase, search/codebase]
+    grep: [codebase, search/codebase, textSearch, search/textSearch]
+    glob: [codebase, search/codebase, fileSearch, search/fileSearch, listDirectory, search/listDirectory]
+    shell: [shell, bash, runCommands, runInTerminal, execute/runInTerminal, runCommands/runInTerminal]
+    write: [createFile, edit/createFile, editFiles, edit/editFiles]
+    edit: [editFiles, edit/editFiles]
+    web-fetch: [fetch, web/fetch]
 
 tools:
   - { name: [bash, powershell], kind: shell, subject: input.command }

@@ -8,7 +8,7 @@ home: ~/.cursor
 # Its terminal program is also called `agent`, which is too common a name to go by.
 detect:
   binaries: [cursor, cursor-agent]
-  paths: ["{{ home }}", .cursor, .cursorignore]
+  paths: ["{{ home }}", .cursor, .cursorignore, .cursorrules]
 
 servers:
   project: .cursor/mcp.json
@@ -37,10 +37,13 @@ servers:
 skills:
   project: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
   user: ["{{ home }}/skills", ~/.agents/skills, ~/.claude/skills, ~/.codex/skills]
+  subfolders: true
+  user_only: { fields: { disable-model-invocation: true } }
 
 # The user's rules are in the app's settings, not in a file.
 instructions:
   search: repository
+  nested: true
   project:
     - AGENTS.md
     - { path: CLAUDE.md, write: never, fragile: true }
@@ -48,21 +51,28 @@ instructions:
   rules:
     project: .cursor/rules
     suffix: .mdc
-    shape: { description: "{{ description }}", globs: "{{ globs | commas }}", alwaysApply: false }
+    subfolders: true
+    # Braces, and a space after a comma, are said to fail.
+    shape: { description: "{{ description }}", globs: "{{ globs | unbraced | join(',') }}", alwaysApply: false }
     bare: [globs]
+    triggers: { always: { alwaysApply: true } }
+    default_trigger: manual
+    root_link: "mdc:"
 
 agents:
   project: [.cursor/agents, { path: .claude/agents, write: never }]
   user: ["{{ home }}/agents", { path: ~/.claude/agents, write: never }]
   shape: { name: "{{ name }}", description: "{{ description }}", model: "{{ model }}" }
   keeps: [is_background]
-  models: "^inherit$|-"
+  models: "^(inherit|fast|[a-z][a-z0-9.]*-[a-z0-9.-]+)$"
   access: { read-only: { readonly: true } }
   enforces_access: true
 
 commands:
   project: .cursor/commands
   user: "{{ home }}/commands"
+  # Teams keep such files there; the docs name only `.md`.
+  other_suffixes: [.mdc]
 
 tools:
   - { name: Shell, kind: shell, subject: [input.command, input] }

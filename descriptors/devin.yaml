@@ -14,7 +14,7 @@ detect:
   paths: ["{{ home }}", .devin]
 
 servers:
-  project: [{ path: .devin/mcp_config.local.json, write: never }, .devin/mcp_config.json]
+  project: [{ path: .devin/mcp_config.local.json, write: never, personal: true }, .devin/mcp_config.json]
   user: "{{ home }}/mcp_config.json"
   at: [mcpServers]
   secret: { syntax: "${env:NAME}", special: [{ text: "${" }] }
@@ -28,8 +28,13 @@ skills:
   user: ["{{ home }}/skills", { path: ~/.codex/skills, write: never }]
 
 instructions:
-  project: [AGENTS.md, { path: .devin/rules/*.md, write: never }]
+  project: AGENTS.md
   user: "{{ home }}/AGENTS.md"
+  rules:
+    project: .devin/rules
+    shape: { description: "{{ description }}", globs: "{{ globs | join(',') }}" }
+    triggers:
+      { always: { trigger: always_on }, files: { trigger: glob }, topic: { trigger: model_decision }, manual: { trigger: manual } }
 
 agents:
   project: .devin/agents

@@ -23,6 +23,7 @@ skills:
   user: ["{{ home }}/skills", ~/.agents/skills]
 
 instructions:
+  nested: true
   project: AGENTS.md
   user: "{{ home }}/AGENTS.md"
 

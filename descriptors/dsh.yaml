@@ -57,8 +57,8 @@ instructions:
   project:
     - { path: AGENTS.md, limit: 65536 }
     - { path: CLAUDE.md, limit: 65536 }
-    - { path: AGENTS.local.md, write: never }
-    - { path: CLAUDE.local.md, write: never }
+    - { path: AGENTS.local.md, write: never, personal: true }
+    - { path: CLAUDE.local.md, write: never, personal: true }
   user: { path: "{{ home }}/AGENTS.md", limit: 65536 }
 
 run:

@@ -47,6 +47,7 @@ skills:
 
 instructions:
   search: repository
+  nested: true
   import: "@{{ path }}"
   project: GEMINI.md
   user: "{{ home }}/GEMINI.md"
@@ -72,10 +73,14 @@ agents:
 commands:
   project: .gemini/commands
   user: "{{ home }}/commands"
+  subfolders: true
   suffix: .toml
   shape: { description: "{{ description }}", prompt: "{{ prompt }}" }
   arguments: "{{args}}"
-  special: ["!{", "@{", "{{args}}"]
+  shell: "!{COMMAND}"
+  file: "@{PATH}"
+  # One that is never closed fails the command.
+  special: ["!{", "@{"]
 
 tools:
   - { name: run_shell_command, kind: shell, subject: input.command }

@@ -65,7 +65,7 @@ instructions:
     - CLAUDE.md
     - { path: AGENT.md, write: existing }
     - { path: .claude/CLAUDE.md, write: existing }
-    - { path: CLAUDE.local.md, write: never }
+    - { path: CLAUDE.local.md, write: never, personal: true }
     - { path: .grok/rules/*.md, write: never }
     - { path: .claude/rules/*.md, write: never }
   user:

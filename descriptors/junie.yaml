@@ -29,6 +29,7 @@ instructions:
     - { path: .junie/AGENTS.md, write: existing }
     - { path: .junie/playbook.md, write: never, hidden_by: [.junie/AGENTS.md] }
     - { path: .junie/rules/*.md, write: never, hidden_by: [.junie/AGENTS.md] }
+    - { path: .junie/guidelines/*.md, write: never, hidden_by: [.junie/AGENTS.md, AGENTS.md] }
     - { path: .junie/guidelines.md, write: existing, hidden_by: [.junie/AGENTS.md, AGENTS.md] }
   user: "{{ home }}/AGENTS.md"
 

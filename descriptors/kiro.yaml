@@ -28,10 +28,15 @@ skills:
   user: "{{ home }}/skills"
 
 instructions:
-  project: [AGENTS.md, { path: .kiro/steering/*.md, write: never }]
+  project: AGENTS.md
   user:
     - "{{ home }}/steering/adapters.md"
     - { path: "{{ home }}/steering/*.md", write: never }
+  rules:
+    project: .kiro/steering
+    shape: { name: "{{ name }}", description: "{{ description }}", fileMatchPattern: "{{ globs | from_root }}" }
+    triggers:
+      { always: { inclusion: always }, files: { inclusion: fileMatch }, topic: { inclusion: auto }, manual: { inclusion: manual } }
 
 # The editor's form. Its terminal program reads JSON roles, which are not mapped.
 agents:

@@ -10,7 +10,7 @@ detect:
   paths: ["{{ home }}", .neovate, NEOVATE.md]
 
 servers:
-  project: &project [{ path: .neovate/config.local.json, write: never }, .neovate/config.json]
+  project: &project [{ path: .neovate/config.local.json, write: never, personal: true }, .neovate/config.json]
   user: &user "{{ home }}/config.json"
   at: [mcpServers]
   stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", disable: "{{ disabled }}" }

@@ -44,8 +44,10 @@ skills:
   project: [.opencode/skills, { path: .opencode/skill, write: existing }, .agents/skills, .claude/skills]
   user: ["{{ home }}/skills", ~/.opencode/skills, ~/.agents/skills, ~/.claude/skills]
   follows_links: true
+  subfolders: true
 
 instructions:
+  nested: true
   search: repository
   project:
     - AGENTS.md
@@ -58,19 +60,25 @@ instructions:
 agents:
   project: [.opencode/agents, { path: .opencode/agent, write: existing }]
   user: "{{ home }}/agents"
+  subfolders: true
   shape: { description: "{{ description }}", mode: all, model: "{{ model }}", permission: "{{ denied | keys('deny') }}" }
   keeps: [temperature]
-  models: /
+  models: '^\S+/\S+$'
   tools: { read: [read], grep: [grep], glob: [glob], shell: [bash], write: [edit], edit: [edit], web-fetch: [webfetch] }
+  tool_aliases: { write: [write, patch], edit: [patch, multiedit], glob: [list], web-search: [websearch] }
+  denied_by: [permission, tools]
   access: { read-only: { permission: { edit: deny, bash: deny } } }
   enforces_access: true
 
 commands:
   project: [.opencode/commands, { path: .opencode/command, write: existing }]
   user: "{{ home }}/commands"
+  subfolders: true
   shape: { description: "{{ description }}" }
   arguments: $ARGUMENTS
   positional: true
+  shell: "!`COMMAND`"
+  file: " @PATH"
 
 tools:
   - { name: bash, kind: shell, subject: input.command }

@@ -11,7 +11,7 @@ detect:
 
 servers:
   project:
-    - { path: .qoder/settings.local.json, write: never }
+    - { path: .qoder/settings.local.json, write: never, personal: true }
     - .mcp.json
   user: "{{ home }}/settings.json"
   at: [mcpServers]
@@ -42,9 +42,13 @@ instructions:
   search: repository
   project:
     - AGENTS.md
-    - { path: AGENTS.local.md, write: never }
-    - { path: .qoder/rules/*.md, write: never }
+    - { path: AGENTS.local.md, write: never, personal: true }
   user: "{{ home }}/AGENTS.md"
+  rules:
+    project: .qoder/rules
+    subfolders: true
+    shape: { paths: "{{ globs | from_root }}" }
+    triggers: { always: {} }
 
 agents:
   project: .qoder/agents
@@ -88,7 +92,7 @@ hooks:
   payload: { tool: [tool_name], input: [tool_input] }
 
 settings:
-  project: [{ path: .qoder/settings.local.json, write: never }, .qoder/settings.json]
+  project: [{ path: .qoder/settings.local.json, write: never, personal: true }, .qoder/settings.json]
   user: "{{ home }}/settings.json"
   keys: { context.fileName: any, permissions.additionalDirectories: list }
 

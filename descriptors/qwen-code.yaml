@@ -47,9 +47,12 @@ instructions:
   project:
     - QWEN.md
     - AGENTS.md
-    - { path: .qwen/QWEN.local.md, write: never }
-    - { path: .qwen/rules/*.md, write: never }
+    - { path: .qwen/QWEN.local.md, write: never, personal: true }
   user: ["{{ home }}/QWEN.md", "{{ home }}/AGENTS.md"]
+  rules:
+    project: .qwen/rules
+    shape: { paths: "{{ globs | from_root }}" }
+    triggers: { always: {} }
 
 agents:
   project: .qwen/agents
@@ -62,9 +65,13 @@ agents:
 commands:
   project: .qwen/commands
   user: "{{ home }}/commands"
+  subfolders: true
   shape: { description: "{{ description }}" }
   arguments: "{{args}}"
-  special: ["!{", "@{", "{{args}}"]
+  shell: "!{COMMAND}"
+  file: "@{PATH}"
+  # One that is never closed fails the command.
+  special: ["!{", "@{"]
 
 tools:
   - { name: run_shell_command, kind: shell, subject: input.command }

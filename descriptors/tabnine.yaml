@@ -48,7 +48,10 @@ commands:
   suffix: .toml
   shape: { description: "{{ description }}", prompt: "{{ prompt }}" }
   arguments: "{{args}}"
-  special: ["!{", "@{", "{{args}}"]
+  shell: "!{COMMAND}"
+  file: "@{PATH}"
+  # One that is never closed fails the command.
+  special: ["!{", "@{"]
 
 support:
   agents:

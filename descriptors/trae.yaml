@@ -34,12 +34,15 @@ instructions:
     project: .trae/rules
     shape: { description: "{{ description }}", globs: "{{ globs | commas }}", alwaysApply: false }
     bare: [globs]
+    triggers: { always: { alwaysApply: true } }
+    default_trigger: manual
 
 agents:
   project: .trae/agents
   names: "^[A-Za-z0-9_.-]{1,50}$"
   shape: { name: "{{ name }}", description: "{{ description }}", tools: "{{ tools | commas }}" }
   keeps: [disallowedTools, mcpServers]
+  denied_by: [disallowedTools]
   tools: { read: [Read], grep: [Grep], glob: [Glob], shell: [Bash], write: [Write], edit: [Edit] }
 
 commands:

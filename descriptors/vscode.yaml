@@ -25,30 +25,49 @@ servers:
 skills:
   project: [.github/skills, .agents/skills, .claude/skills]
   user: [~/.copilot/skills, ~/.agents/skills, ~/.claude/skills]
+  user_only: { fields: { disable-model-invocation: true } }
 
 instructions:
+  nested: true
   search: cwd
   project:
     - .github/copilot-instructions.md
     - AGENTS.md
     - CLAUDE.md
     - { path: .claude/CLAUDE.md, write: existing }
-    - { path: CLAUDE.local.md, write: never }
-  user: ~/.claude/CLAUDE.md
+    - { path: CLAUDE.local.md, write: never, personal: true }
+  # Only the former Local harness reads the second.
+  user: [~/.copilot/copilot-instructions.md, { path: ~/.claude/CLAUDE.md, fragile: true }]
   rules:
-    project: .github/instructions
+    project: [.github/instructions, { path: .claude/rules, write: never }]
+    user: ~/.copilot/instructions
+    subfolders: true
     suffix: .instructions.md
-    shape: { description: "{{ description }}", applyTo: "{{ globs | commas }}" }
+    # `*.py` would match only in the root.
+    shape: { description: "{{ description }}", applyTo: "{{ globs | from_root | commas }}" }
+    triggers: { always: { applyTo: "**" } }
+    default_trigger: manual
 
 agents:
   project: [.github/agents, { path: .claude/agents, write: never }]
+  user: ~/.copilot/agents
   suffix: .agent.md
+  other_suffixes: [.md]
   shape: { name: "{{ name }}", description: "{{ description }}", tools: "{{ tools }}" }
   tools:
     { read: [read], grep: [search], glob: [search], shell: [execute], write: [edit], edit: [edit], web-fetch: [web], web-search: [web] }
+  tool_aliases:
+    read: [view, readFile, read/readFile, codebase, search/codebase]
+    grep: [codebase, search/codebase, textSearch, search/textSearch]
+    glob: [codebase, search/codebase, fileSearch, search/fileSearch, listDirectory, search/listDirectory]
+    shell: [shell, bash, runCommands, runInTerminal, execute/runInTerminal, runCommands/runInTerminal]
+    write: [createFile, edit/createFile, editFiles, edit/editFiles]
+    edit: [editFiles, edit/editFiles]
+    web-fetch: [fetch, web/fetch]
 
+# Only the former Local harness loads these, so commands go to it as skills.
 commands:
-  project: .github/prompts
+  project: { path: .github/prompts, write: existing }
   suffix: .prompt.md
   shape: { description: "{{ description }}" }
 
@@ -103,4 +122,5 @@ plugins:
   installed: [{ path: "{{ home }}/settings.json", at: [chat.pluginLocations] }]
 
 support:
+  commands: { level: adapter-backed, reason: its Copilot harness loads no prompt files, fallback: the host gets them as skills }
   run: { level: unavailable, reason: it is an editor with no headless mode }

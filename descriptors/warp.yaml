@@ -17,11 +17,11 @@ servers:
   sse: *remote
 
 skills:
-  project: [.agents/skills, .warp/skills]
+  project: [.agents/skills, .warp/skills, .claude/skills]
   user: [~/.agents/skills, "{{ home }}/skills"]
 
 instructions:
-  project: [AGENTS.md, { path: WARP.md, write: existing }]
+  project: [{ path: AGENTS.md, hidden_by: [WARP.md] }, { path: WARP.md, write: existing }]
   user: ~/.agents/AGENTS.md
 
 support:

@@ -24,11 +24,16 @@ skills:
   user: "{{ home }}/skills"
 
 instructions:
+  nested: true
   project:
     - AGENTS.md
     - { path: .windsurfrules, write: existing }
-    - { path: .windsurf/rules/*.md, write: never }
   user: { path: "{{ home }}/memories/global_rules.md", limit: 6000 }
+  rules:
+    project: .windsurf/rules
+    shape: { description: "{{ description }}", globs: "{{ globs | join(',') }}" }
+    triggers:
+      { always: { trigger: always_on }, files: { trigger: glob }, topic: { trigger: model_decision }, manual: { trigger: manual } }
 
 commands:
   project: .windsurf/workflows

@@ -28,12 +28,18 @@ skills:
 instructions:
   search: root
   project:
-    - { path: AGENTS.md, hidden_by: [.rules, .cursorrules, .windsurfrules, .github/copilot-instructions.md, AGENT.md] }
+    - { path: AGENTS.md, hidden_by: [.rules, .cursorrules, .windsurfrules, .clinerules, .github/copilot-instructions.md, AGENT.md] }
     - { path: .rules, write: existing }
     - { path: .cursorrules, write: existing, hidden_by: [.rules] }
     - { path: .windsurfrules, write: existing, hidden_by: [.rules, .cursorrules] }
-    - { path: .github/copilot-instructions.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules] }
-    - { path: AGENT.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules, .github/copilot-instructions.md] }
+    - { path: .github/copilot-instructions.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules, .clinerules] }
+    - { path: AGENT.md, write: existing, hidden_by: [.rules, .cursorrules, .windsurfrules, .clinerules, .github/copilot-instructions.md] }
+    - path: CLAUDE.md
+      write: existing
+      hidden_by: [.rules, .cursorrules, .windsurfrules, .clinerules, .github/copilot-instructions.md, AGENT.md, AGENTS.md]
+    - path: GEMINI.md
+      write: existing
+      hidden_by: [.rules, .cursorrules, .windsurfrules, .clinerules, .github/copilot-instructions.md, AGENT.md, AGENTS.md, CLAUDE.md]
   user: "{{ home }}/AGENTS.md"
 
 permissions:

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::diagnostics::{Problem, Problems, YamlFile};
+use super::diagnostics::{Fault, Problem, Problems, YamlFile};
 use crate::document::{Document, Format, yaml};
 
 pub struct FrontMatter {
@@ -22,6 +22,37 @@ fn with_line_feeds(text: &str) -> Option<String> {
     (!end.trim_start_matches('\r').starts_with('\n')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// True for a line such as `globs: x`. Keys are lowercase, which tells them from a sentence.
+fn is_field(line: &str) -> bool {
+    let key = line.split_once(':').map_or("", |(key, _)| key);
+    key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+}
+
+/// `line` with its value or its list item in quotes, if that is not valid YAML as it stands.
+fn with_value_quoted(line: &str) -> String {
+    let content = line.trim_start();
+    let value = content
+        .strip_prefix("- ")
+        .or_else(|| content.split_once(": ").filter(|_| is_field(content)).map(|it| it.1));
+    let Some(value) = value.filter(|_| yaml::parse(content).is_err()) else { return line.to_owned() };
+    let (start, value) = (&line[..line.len() - value.len()], value.trim());
+    // What opens a quote or a list and does not close it may go on in the next line.
+    let is_open = [('"', '"'), ('\'', '\''), ('[', ']')]
+        .iter()
+        .any(|(open, close)| value.strip_prefix(*open).is_some_and(|rest| !rest.contains(*close)));
+    if is_open {
+        return line.to_owned();
+    }
+    let without_comment =
+        if value.starts_with('*') { value.split(" #").next().unwrap_or(value) } else { value };
+    format!("{start}{}\n", Value::from(without_comment.trim_end()))
+}
+
+/// `text` less its front matter.
+pub fn body_of(text: &str) -> String {
+    FrontMatter::lenient("", text).map_or_else(|_| text.to_owned(), |front| front.body)
+}
+
 impl FrontMatter {
     /// A file that does not open with `---` is all body.
     pub fn parse(name: &str, text: &str) -> Result<FrontMatter> {
@@ -30,11 +61,13 @@ impl FrontMatter {
             let hint = Some("save the file with LF or CRLF line ends".to_owned());
             return Err(Problems(vec![Problem::new(name, &mended, 0..3, message, hint)]).into());
         }
-        let mut lines = text.split_inclusive('\n');
+        let blank = text.len() - text.trim_start_matches(['\r', '\n']).len();
+        let mut lines = text[blank..].split_inclusive('\n');
         let Some(opening) = lines.next().filter(|line| is_fence(line)) else {
             return Ok(FrontMatter { source: YamlFile::parse(name, String::new())?, body: text.to_owned() });
         };
-        let end = opening.len() + lines.take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
+        let end =
+            blank + opening.len() + lines.take_while(|line| !is_fence(line)).map(str::len).sum::<usize>();
         if end == text.len() {
             let hint = Some("end it with a line of `---`".to_owned());
             return Err(
@@ -46,24 +79,33 @@ impl FrontMatter {
     }
 
     /// As [`FrontMatter::parse`], but a value that is not valid YAML, such as `*.ts` or text with
-    /// `: `, is taken as text. Hosts read roles and rules so. Any line end will do.
+    /// `: `, is taken as text. Hosts read their files so. Any line end will do.
     pub fn lenient(name: &str, text: &str) -> Result<FrontMatter> {
         let mended = with_line_feeds(text);
         let text = mended.as_deref().unwrap_or(text);
-        FrontMatter::parse(name, text).or_else(|error| {
+        let front = FrontMatter::parse(name, text).or_else(|error| {
             let mut fences = 0;
             let quote = |line: &str| {
                 fences += usize::from(is_fence(line));
-                match line.split_once(": ").filter(|(key, _)| fences == 1 && !key.contains(' ')) {
-                    Some((key, rest)) if !rest.starts_with(['"', '\'']) && yaml::parse(line).is_err() => {
-                        format!("{key}: {}\n", Value::from(rest.trim()))
-                    }
-                    _ => line.to_owned(),
-                }
+                if fences == 1 { with_value_quoted(line) } else { line.to_owned() }
             };
             FrontMatter::parse(name, &text.split_inclusive('\n').map(quote).collect::<String>())
                 .or(Err(error))
-        })
+        });
+        // A text can also open with a horizontal rule.
+        let has_a_field = || {
+            text.lines().skip_while(|it| !is_fence(it)).skip(1).take_while(|it| !is_fence(it)).any(is_field)
+        };
+        match front {
+            Ok(front) if front.source.root.value().is_object() => Ok(front),
+            Ok(front) if front.source.root.value().is_null() => Ok(front),
+            Ok(front) if has_a_field() => {
+                let fault = Fault::new::<&str>(&[], "the front matter is not a list of keys and values");
+                front.source.refuse(vec![fault.hint("write each on a line, as `key: value`")]).map(|()| front)
+            }
+            Err(error) if has_a_field() => Err(error),
+            _ => Ok(FrontMatter { source: YamlFile::parse(name, String::new())?, body: text.to_owned() }),
+        }
     }
 
     /// The fields; `name` and `description` are text, whatever they look like.

@@ -22,3 +22,11 @@ pub fn alternatives(source: &str) -> Vec<String> {
         .take(1024)
         .collect()
 }
+
+/// The same glob for a matcher that starts at the root: `*.ts` is `**/*.ts`, and `/a/` is `a/**`.
+pub fn from_root(glob: &str) -> String {
+    let is_anchored = glob.trim_end_matches('/').contains('/') || glob == "**";
+    let start = if is_anchored { "" } else { "**/" };
+    let end = if glob.ends_with('/') { "**" } else { "" };
+    format!("{start}{}{end}", glob.trim_start_matches("./").trim_start_matches('/'))
+}

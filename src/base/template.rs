@@ -26,6 +26,12 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     });
     environment.add_filter("ms", |seconds: u64| seconds * 1000);
     environment.add_filter("commas", |words: Vec<String>| words.join(", "));
+    environment.add_filter("unbraced", |all: Vec<String>| {
+        all.iter().flat_map(|glob| super::globs::alternatives(glob)).collect::<Vec<_>>()
+    });
+    environment.add_filter("from_root", |all: Vec<String>| {
+        all.iter().map(|glob| super::globs::from_root(glob)).collect::<Vec<_>>()
+    });
     environment.add_filter("keys", |words: Vec<String>, word: String| {
         Value::from(Serde(&words.iter().map(|key| (key, &word)).collect::<indexmap::IndexMap<_, _>>()))
     });

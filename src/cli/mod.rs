@@ -4,6 +4,7 @@ mod args;
 mod called;
 mod help;
 mod hosts;
+mod import;
 mod inspect;
 mod matrix;
 mod output;
@@ -86,7 +87,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     let workspace = &workspace;
     match command {
         Command::Init(hosts) => sync::init(workspace, &hosts.ids, out),
-        Command::Import(hosts) => sync::imported(workspace, &workspace.import(&hosts.ids)?, out),
+        Command::Import(hosts) => import::imported(workspace, &workspace.import(&hosts.ids)?, out),
         Command::Plan { options, check } => sync::plan(workspace, &options.request(), check, out),
         Command::Apply(options) => sync::written(&workspace.apply(&options.request())?, out),
         Command::Remove(options) => sync::written(&workspace.remove(&options.request())?, out),

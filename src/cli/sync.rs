@@ -148,20 +148,6 @@ pub fn init(workspace: &Workspace, hosts: &[String], out: &mut Output) -> Result
     out.data(&json!({"manifest": name, "hosts": hosts}))
 }
 
-pub fn imported(workspace: &Workspace, plan: &Plan, out: &mut Output) -> Result<()> {
-    let adopted: Vec<&Step> = plan.steps.iter().filter(|step| step.action == Action::Adopt).collect();
-    summary(&adopted, out);
-    match plan.changes.is_empty() {
-        true => out.line("Nothing new to import."),
-        false => out.line(format_args!(
-            "Wrote {}. No host's file has changed; next, run `adapters plan{}`.",
-            workspace.manifest_name(),
-            workspace.scope.flag()
-        )),
-    }
-    data(plan, out)
-}
-
 pub fn undo(workspace: &Workspace, out: &mut Output) -> Result<()> {
     let mut remarks = Remarks::default();
     let undone = workspace.undo(&mut remarks)?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use minijinja::value::{Object, Value};
 use serde::Serialize;
 
-use super::{Cards, Descriptor, PathSpec, Place, Places, Search, Support, Trust};
+use super::{Descriptor, PathSpec, Place, Places, PromptFiles, Search, Support, Trust};
 use crate::base::machine::{Machine, Os};
 use crate::base::template;
 use crate::model::{Level, Scope, Surface};
@@ -114,7 +114,7 @@ impl Host {
             Surface::Skills => host.skills.as_ref().map(|it| (&it.project, &it.user, it.search)),
             Surface::Instructions => host.instructions.as_ref().map(|it| (&it.project, &it.user, it.search)),
             Surface::Agents | Surface::Commands => {
-                self.cards(surface).map(|it| (&it.project, &it.user, it.search))
+                self.prompt_files(surface).map(|it| (&it.project, &it.user, it.search))
             }
             Surface::Hooks => host.hooks.as_ref().map(|it| (&it.project, &it.user, it.search)),
             Surface::Permissions => host.permissions.as_ref().map(|it| (&it.project, &it.user, it.search)),
@@ -124,8 +124,8 @@ impl Host {
         Some((scope.pick(project, user), search))
     }
 
-    /// How the host spells roles or commands; or, for instructions, scoped rules.
-    pub fn cards(&self, surface: Surface) -> Option<&Cards> {
+    /// How the host spells roles or commands; or, for instructions, rules.
+    pub fn prompt_files(&self, surface: Surface) -> Option<&PromptFiles> {
         match surface {
             Surface::Agents => self.descriptor.agents.as_deref(),
             Surface::Commands => self.descriptor.commands.as_deref(),
@@ -134,10 +134,10 @@ impl Host {
         }
     }
 
-    /// The folders of [`Host::cards`].
-    pub fn card_spots(&self, surface: Surface, scope: Scope, machine: &Arc<Machine>) -> Vec<Spot<'_>> {
+    /// The folders of [`Host::prompt_files`].
+    pub fn prompt_spots(&self, surface: Surface, scope: Scope, machine: &Arc<Machine>) -> Vec<Spot<'_>> {
         self.resolve(
-            self.cards(surface).map(|it| (scope.pick(&it.project, &it.user), it.search)),
+            self.prompt_files(surface).map(|it| (scope.pick(&it.project, &it.user), it.search)),
             scope,
             machine,
         )

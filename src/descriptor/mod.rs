@@ -1,13 +1,13 @@
 //! A host is a YAML file. This module holds the types of that file, which are also its schema,
 //! and the catalog of hosts.
 
-mod cards;
 mod catalog;
 mod hooks;
 mod host;
 mod permissions;
 mod places;
 pub mod plugins;
+mod prompts;
 mod running;
 mod servers;
 pub mod sessions;
@@ -21,13 +21,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use cards::Cards;
 pub use catalog::{Broken, Catalog};
 pub use hooks::{Hooks, Native, NativeCall, Payload};
 pub use host::{Host, Origin, Spot, context};
 pub use permissions::{Guard, Order, Permissions, RuleEntry, Spelling};
 pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
+pub use prompts::PromptFiles;
 pub use running::{Call, Live, Run};
 pub use servers::{Escape, Listing, Secret, Servers, Tagged};
 pub use settings::Settings;
@@ -71,9 +71,9 @@ pub struct Descriptor {
     /// Standing instructions.
     pub instructions: Option<Lazy<Instructions>>,
     /// Roles, which hosts also call agents or subagents.
-    pub agents: Option<Lazy<Cards>>,
+    pub agents: Option<Lazy<PromptFiles>>,
     /// Slash commands.
-    pub commands: Option<Lazy<Cards>>,
+    pub commands: Option<Lazy<PromptFiles>>,
     /// Hooks.
     pub hooks: Option<Lazy<Hooks>>,
     /// What the guard needs to know beside the hooks.
@@ -170,8 +170,26 @@ pub struct Skills {
     pub search: Option<Search>,
     /// The host is known to follow a skill folder that is a link. Otherwise it gets copies.
     pub follows_links: bool,
+    /// The host finds skills in the folders inside those too.
+    pub subfolders: bool,
+    /// The host finds the skills of a folder below the root once it works there.
+    pub nested: bool,
+    /// How a skill says that only the user may start it. A host that has no way gets it as a command.
+    pub user_only: Option<SkillMark>,
     /// The host also imports a skill as a ZIP archive.
     pub archive: Option<Archive>,
+}
+
+/// Fields that tell a host something about a skill.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["fields"]))]
+pub struct SkillMark {
+    /// A YAML file in the skill's folder that holds them. By default they are in its front matter.
+    #[schemars(regex(pattern = r"^([\w-]+/)*[\w-]+\.ya?ml$"))]
+    pub file: Option<String>,
+    /// The keys and their values.
+    pub fields: serde_json::Map<String, Value>,
 }
 
 /// What a host asks of a skill's ZIP archive.
@@ -197,10 +215,13 @@ pub struct Instructions {
     pub user: Places,
     /// Where the host looks for the project files.
     pub search: Option<Search>,
+    /// The host reads the files of a folder below the root once it works there. Another host gets
+    /// a rule for that folder, or a line that points to the file.
+    pub nested: bool,
     /// A line that makes the host read another file: a template with `path`.
     pub import: Option<String>,
     /// Files for instructions that apply only to some files or tasks.
-    pub rules: Option<Cards>,
+    pub rules: Option<PromptFiles>,
 }
 
 /// A surface that falls short of native support.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::Servers;
-use crate::base::machine::Os;
+use crate::base::machine::{Os, is_user_key};
 use crate::base::schema::OneOrMany;
+use crate::base::template;
 use crate::document::Format;
 
 /// A path template, or one for each system. A user path can use `~`, `home`, `config_dir`,
@@ -39,6 +40,12 @@ pub struct BySystem {
 }
 
 impl PathSpec {
+    /// True for a plain, relative path.
+    pub fn is_in_project(&self) -> bool {
+        let is_relative = |path: &str| template::is_plain(path) && !is_user_key(path);
+        matches!(self, PathSpec::Everywhere(path) if is_relative(path))
+    }
+
     pub fn on(&self, os: Os) -> Option<&str> {
         match (self, os) {
             (PathSpec::Everywhere(path), _) => Some(path),
@@ -72,7 +79,14 @@ impl<'de> Deserialize<'de> for PlaceSpec {
 
 static PLAIN: LazyLock<Place> = LazyLock::new(Place::default);
 
+static READ_ONLY: LazyLock<Place> = LazyLock::new(|| Place { write: Write::Never, ..Place::default() });
+
 impl Place {
+    /// A place that is never written.
+    pub fn read_only() -> &'static Place {
+        &READ_ONLY
+    }
+
     /// A place with no details.
     pub fn plain() -> &'static Place {
         &PLAIN
@@ -106,6 +120,8 @@ pub struct Place {
     pub hidden_by: Vec<PathSpec>,
     /// Files outside the repository can hide it too, so it is never relied on to reach the host.
     pub fragile: bool,
+    /// It is one person's own file, which is not meant for the team.
+    pub personal: bool,
     /// Where the host looks for it, if that differs from the rest of the surface.
     pub search: Option<Search>,
     /// The most bytes that the host reads of it.

@@ -43,7 +43,7 @@ impl Host {
                 places.push((spot.key, if has_lines { Holds::Text } else { holds }));
             }
         }
-        let rules = self.card_spots(Surface::Instructions, Scope::Project, machine);
+        let rules = self.prompt_spots(Surface::Instructions, Scope::Project, machine);
         places.extend(rules.into_iter().map(|spot| (spot.key, Holds::Files)));
         let listings = self.descriptor.servers.iter().flat_map(|it| it.disable.iter().chain(&it.deny_tool));
         let keys = listings.filter_map(|it| self.key(it.project.as_ref()?, Scope::Project, machine));

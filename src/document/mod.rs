@@ -8,7 +8,6 @@ mod diff;
 mod flow;
 mod json;
 mod merge;
-pub(crate) mod prose;
 pub mod region;
 pub(crate) mod surrogates;
 mod text;

@@ -218,6 +218,8 @@ pub struct Artifact {
     pub manual: bool,
     /// For an entry whose place in its map matters: it stands after all with no rank or a lower one.
     pub rank: Option<u8>,
+    /// The keys of the source files that it is made from.
+    pub sources: BTreeSet<String>,
 }
 
 impl Artifact {
@@ -234,7 +236,13 @@ impl Artifact {
             beside: Default::default(),
             manual: false,
             rank: None,
+            sources: BTreeSet::new(),
         }
+    }
+
+    pub fn made_from(mut self, source: &super::source::Source) -> Artifact {
+        self.sources.insert(source.key.clone());
+        self
     }
 
     /// One whole file for one host.

@@ -30,9 +30,9 @@ pub struct Manifest {
     pub skills: Vec<String>,
     /// How skills are installed. By default copies in a project and links at user scope.
     pub skills_as: Option<SkillsAs>,
-    /// Markdown files, joined in this order. One whose front matter has `globs` or a
-    /// `description` is a rule that applies only to those files or tasks.
-    pub instructions: Vec<String>,
+    /// Instruction files and rules, joined in this order. One whose front matter has `globs`,
+    /// `paths`, `applyTo` or a `description` applies only to those files or tasks.
+    pub instructions: Vec<InstructionEntry>,
     /// Markdown files, one for each role. Their front matter has `name`, `description`, `model`,
     /// `tools`, `access`, `hosts` and `extra`.
     pub agents: Vec<String>,
@@ -70,6 +70,51 @@ pub enum HostList {
 #[schemars(inline)]
 pub enum All {
     All,
+}
+
+/// A path or glob, alone or with details.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum InstructionEntry {
+    Path(String),
+    Detailed(InstructionDetails),
+}
+
+/// Instructions for some hosts, or for one folder.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct InstructionDetails {
+    /// A path or a glob.
+    pub path: String,
+    /// Only these hosts are given it. A host that reads the file itself goes on doing so.
+    pub hosts: Option<Vec<String>>,
+    /// The folder in which it applies. By default the whole project, or for a file in a host's
+    /// place below the root, the folder that holds that place.
+    #[serde(rename = "in")]
+    pub folder: Option<String>,
+}
+
+impl InstructionEntry {
+    pub fn path(&self) -> &str {
+        match self {
+            InstructionEntry::Path(path) | InstructionEntry::Detailed(InstructionDetails { path, .. }) => {
+                path
+            }
+        }
+    }
+
+    pub fn details(&self) -> Option<&InstructionDetails> {
+        if let InstructionEntry::Detailed(details) = self { Some(details) } else { None }
+    }
+}
+
+impl Manifest {
+    /// Every path and glob that names a source.
+    pub fn source_patterns(&self) -> Vec<&str> {
+        let plain = [&self.skills, &self.agents, &self.commands, &self.packs].into_iter().flatten();
+        plain.map(String::as_str).chain(self.instructions.iter().map(InstructionEntry::path)).collect()
+    }
 }
 
 /// How skills are installed.

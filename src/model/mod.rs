@@ -1,14 +1,17 @@
 //! What a setup, an artifact, a subject and a remark are. Nothing here reads the disk.
 
 pub mod artifact;
-pub mod card;
 pub mod finding;
+pub mod found;
+pub mod instruction;
 pub mod manifest;
 pub mod permissions;
+pub mod prompt;
 pub mod remark;
 pub mod server;
 pub mod setup;
 pub mod skill;
+pub mod source;
 mod subject;
 mod surface;
 mod tools;
@@ -16,4 +19,4 @@ pub mod verdict;
 
 pub use subject::{Noun, Subject};
 pub use surface::{Level, Scope, Surface};
-pub use tools::{Access, Event, ToolKind, ToolKind as Tool};
+pub use tools::{Access, Event, ToolKind};

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::card::Card;
+use super::instruction::Instruction;
 use super::manifest::{Guard, Hook, HostList, SkillsAs};
 use super::permissions::Rule;
+use super::prompt::Prompt;
 use super::remark::Remarks;
 use super::server::Server;
 use super::skill::Skill;
-use super::{Access, Level, Surface};
+use super::source::{Source, Unreadable};
+use super::{Access, Level, Noun, Surface};
 
 /// What the user wants, with every source read.
 #[derive(Clone, Debug, Default)]
@@ -21,9 +23,8 @@ pub struct Setup {
     pub skills: Vec<Skill>,
     pub skills_as: Option<SkillsAs>,
     pub instructions: Vec<Instruction>,
-    pub rules: Vec<Card>,
-    pub agents: Vec<Card>,
-    pub commands: Vec<Card>,
+    pub agents: Vec<Prompt>,
+    pub commands: Vec<Prompt>,
     pub hooks: Vec<Hook>,
     /// The rules that have an effect, the loosest first.
     pub permissions: Vec<Rule>,
@@ -35,28 +36,33 @@ pub struct Setup {
     pub require: std::collections::BTreeMap<Surface, Level>,
     /// The real folder of each pack that has tools, by the name of its server.
     pub served_packs: IndexMap<String, PathBuf>,
+    pub unreadable: Vec<Unreadable>,
+    /// The keys of sources that we once wrote, and that are the user's from now on.
+    pub former_copies: Vec<String>,
     pub remarks: Remarks,
 }
 
 impl Setup {
-    /// The roles or the commands; or, for instructions, the scoped rules.
-    pub fn cards_mut(&mut self, surface: Surface) -> &mut Vec<Card> {
-        match surface {
-            Surface::Agents => &mut self.agents,
-            Surface::Commands => &mut self.commands,
-            _ => &mut self.rules,
-        }
+    /// Where each instruction file, skill, role and command stands.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let prompts = self.agents.iter().chain(&self.commands).map(|it| &it.source);
+        let skills = self.skills.iter().map(|it| &it.source);
+        self.instructions.iter().map(|it| &it.source).chain(skills).chain(prompts)
+    }
+
+    /// Each skill, role, command and rule, which no two may share the name of.
+    pub fn named_sources(&self) -> impl Iterator<Item = (Noun, &String, &Source)> {
+        let rules =
+            self.instructions.iter().filter(|it| it.is_rule()).map(|it| (Noun::Rule, &it.name, &it.source));
+        let skills = self.skills.iter().map(|it| (Noun::Skill, &it.name, &it.source));
+        let roles = self.agents.iter().map(|it| (Noun::Role, &it.name, &it.source));
+        let commands = self.commands.iter().map(|it| (Noun::Command, &it.name, &it.source));
+        rules.chain(skills).chain(roles).chain(commands)
     }
 
     pub fn is_empty(&self) -> bool {
-        let cards = self.rules.len() + self.agents.len() + self.commands.len();
-        let others = self.servers.len()
-            + self.skills.len()
-            + self.instructions.len()
-            + self.hooks.len()
-            + self.permissions.len()
-            + self.settings.len();
-        cards + others == 0 && self.guard.is_none() && self.access.is_none()
+        let entries = self.servers.len() + self.hooks.len() + self.permissions.len() + self.settings.len();
+        entries == 0 && self.sources().next().is_none() && self.guard.is_none() && self.access.is_none()
     }
 }
 
@@ -74,13 +80,6 @@ impl WantedServer {
         self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|it| it == host))
             && !self.except.iter().any(|it| it == host)
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Instruction {
-    /// The real path of its source.
-    pub path: PathBuf,
-    pub text: String,
 }
 
 #[derive(Clone, Debug)]

@@ -3,14 +3,24 @@
 use std::path::PathBuf;
 
 use super::artifact::Files;
+use super::source::Source;
 
 pub const FILE_NAME: &str = "SKILL.md";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Skill {
+    /// The name of its folder.
     pub name: String,
     pub description: String,
     /// The real path of its source.
     pub folder: PathBuf,
+    /// What a copy of it holds.
     pub files: Files,
+    /// Only the user may start it, never the model.
+    pub is_user_only: bool,
+    /// The copy's front matter had to be mended, so a link to the source would not do.
+    pub is_mended: bool,
+    /// How it departs from the Agent Skills specification, in ways that hosts put up with.
+    pub departures: Vec<String>,
+    pub source: Source,
 }

@@ -40,6 +40,11 @@ impl Surface {
         ]
     };
 
+    /// True if its things are files of the user's, rather than entries in a file that a host shares.
+    pub fn has_source_files(self) -> bool {
+        matches!(self, Surface::Instructions | Surface::Skills | Surface::Agents | Surface::Commands)
+    }
+
     pub fn name(self) -> String {
         word(&self)
     }

@@ -94,9 +94,8 @@ pub(super) fn plan(
     }
     let names_it = |pattern: &Value| {
         let matched = pattern.as_str().and_then(|pattern| sources.matches(pattern).ok());
-        matched.is_some_and(|(paths, _)| {
-            paths.iter().any(|it| sources.real(it).is_ok_and(|it| it == pack.folder))
-        })
+        matched
+            .is_some_and(|all| all.iter().any(|it| sources.real(&it.path).is_ok_and(|it| it == pack.folder)))
     };
     let listed = edited(&|manifest| {
         if !manifest["packs"].as_array().is_some_and(|packs| packs.iter().any(names_it)) {

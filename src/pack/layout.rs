@@ -127,11 +127,11 @@ impl<'a> Layout<'a> {
         let (host, mut names) = (self.host, Vec::new());
         for role in pack.roles.iter().filter(|role| role.is_for(host.id())) {
             let subject = Noun::Role.named(&role.name);
-            let place = self.package.roles.as_ref().zip(host.cards(Surface::Agents)).context(NO_PLACE);
-            let file = place.and_then(|(folder, cards)| {
+            let place = self.package.roles.as_ref().zip(host.prompt_files(Surface::Agents)).context(NO_PLACE);
+            let file = place.and_then(|(folder, files)| {
                 Ok((
-                    format!("{folder}/{}{}", role.name, cards.suffix()),
-                    role.spell(cards, host.id(), false)?,
+                    format!("{folder}/{}{}", role.name, files.suffix()),
+                    role.for_host(files, host.id(), false)?,
                 ))
             });
             match file {

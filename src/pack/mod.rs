@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-pub use crate::model::card::Card as Role;
+pub use crate::model::prompt::Prompt as Role;
 pub use crate::model::skill::Skill;
 pub use crate::workspace::packs::Pack;
 pub use crate::workspace::packs::spec::Tool;

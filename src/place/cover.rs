@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Reader;
-use crate::descriptor::{Spot, Write};
+use crate::descriptor::{Place, Spot, Write};
 
 /// The search keeps its best answer so far after this many steps. Real catalogues need few.
 const MAX_STEPS: usize = 2_000;
@@ -33,6 +33,24 @@ pub fn cover(readers: &[Reader<'_>], presence: impl Fn(&str) -> Option<bool>) ->
     search.extend(&mut BTreeSet::new());
     let picked = search.best.take().map(|(_, picked)| picked).unwrap_or_default();
     picked.iter().map(|key| ((*key).to_owned(), search.reached_by(key, &picked))).collect()
+}
+
+/// The `readers` without the places that they `should_avoid`, as far as each can do without them.
+/// A place that one of them must have is open to all.
+pub fn avoiding<'a>(readers: &[&Reader<'a>], should_avoid: impl Fn(&str) -> bool) -> Vec<Reader<'a>> {
+    let is_usable = |spot: &&Spot<'_>| spot.place.write == Write::Always && !spot.place.fragile;
+    let has_no_choice =
+        |reader: &&&Reader<'_>| reader.spots.iter().filter(is_usable).all(|it| should_avoid(&it.key));
+    let needed: BTreeSet<&String> =
+        readers.iter().filter(has_no_choice).flat_map(|it| &it.spots).map(|it| &it.key).collect();
+    let narrowed = |reader: &&Reader<'a>| {
+        let mut reader = (*reader).clone();
+        for spot in reader.spots.iter_mut().filter(|it| should_avoid(&it.key) && !needed.contains(&it.key)) {
+            spot.place = Place::read_only();
+        }
+        reader
+    };
+    readers.iter().map(narrowed).collect()
 }
 
 impl<'a> Search<'a> {

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::Workspace;
-use crate::base::files;
 use crate::base::machine::{is_user_key, slashed, stays_inside};
+use crate::base::{files, keys};
 use crate::descriptor::Holds;
 use crate::model::artifact::Slot;
 
@@ -105,11 +105,8 @@ impl<'a> Disk<'a> {
                 return Ok(first_keys.entry(real).or_insert_with(|| key.to_owned()).clone());
             }
             let reached = self.key_of(&real, key);
-            Ok(if reached != key && self.declared().contains_key(&reached) {
-                reached
-            } else {
-                key.to_owned()
-            })
+            let is_place = || keys::divisions(&reached).any(|(_, rest)| self.declared().contains_key(rest));
+            Ok(if reached != key && is_place() { reached } else { key.to_owned() })
         };
         self.aliases.get_or_try(key, find).unwrap_or_else(|_| key.to_owned())
     }
@@ -150,25 +147,50 @@ impl<'a> Disk<'a> {
         keys
     }
 
+    /// The key of each file below `folder`, through links too.
+    pub fn files_below(&self, folder: &str) -> Vec<String> {
+        let Ok(real) = self.real(folder) else { return Vec::new() };
+        let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+        // Links can lead in circles, or many times to one folder.
+        let mut entered = foldhash::HashSet::from_iter([real]);
+        while let Some(folder) = pending.pop() {
+            for key in self.matching(&format!("{folder}/*")) {
+                match self.real(&key) {
+                    _ if files::LITTER.contains(&keys::file_name(&key)) => {}
+                    Ok(real) if real.is_dir() => pending.extend(entered.insert(real).then_some(key)),
+                    _ => files.push(key),
+                }
+            }
+        }
+        files.sort();
+        files
+    }
+
     /// Every place in a project that some descriptor lets us write.
     fn declared(&self) -> &BTreeMap<String, Holds> {
         let Workspace { machine, catalog, .. } = self.workspace;
         self.declared.get_or_init(|| catalog.hosts().flat_map(|host| host.writable_places(machine)).collect())
     }
 
-    /// True if a descriptor names this place for this kind of artifact. The home is the user's own.
+    /// True if a descriptor names this place for this kind of artifact. Instructions, skills, roles
+    /// and commands can have their place in any folder of a project. The home is the user's own.
     pub fn is_declared(&self, key: &str, slot: &Slot) -> bool {
-        let (key, holds) = match slot {
-            Slot::Files if self.declared().get(key) == Some(&Holds::File) => return true,
-            Slot::Files => (key.rsplit_once('/').map_or("", |(folder, _)| folder), Holds::Files),
-            Slot::Region => (key, Holds::Text),
-            _ => (key, Holds::Document),
-        };
-        is_user_key(key) || self.declared().get(key) == Some(&holds)
+        let is = |key: &str, holds: Holds| self.declared().get(key) == Some(&holds);
+        let mut in_any_folder = keys::divisions(key).map(|(_, rest)| rest);
+        is_user_key(key)
+            || match slot {
+                Slot::Files if is(key, Holds::File) => true,
+                Slot::Files => {
+                    in_any_folder.any(|it| keys::ancestors(it).skip(1).any(|it| is(it, Holds::Files)))
+                }
+                Slot::Region => in_any_folder.any(|it| is(it, Holds::Text)),
+                _ => is(key, Holds::Document),
+            }
     }
 
-    /// True if `folder` is a declared place or lies on the way to one.
+    /// True if `folder` is a declared place, or lies inside one or on the way to one.
     pub fn leads_to_declared(&self, folder: &str) -> bool {
-        is_user_key(folder) || self.declared().keys().any(|key| Path::new(key).starts_with(folder))
+        let leads = |folder: &str| self.declared().keys().any(|key| Path::new(key).starts_with(folder));
+        self.is_declared(folder, &Slot::Files) || keys::divisions(folder).any(|(_, rest)| leads(rest))
     }
 }

@@ -3,6 +3,7 @@
 pub mod cover;
 pub mod detect;
 pub mod disk;
+pub mod known;
 pub mod sources;
 mod workspace;
 
@@ -11,12 +12,14 @@ use std::sync::Arc;
 
 pub use workspace::{LOCK_NAME, Workspace, upwards};
 
-use crate::base::machine::Machine;
+use crate::base::keys;
+use crate::base::machine::{Machine, is_user_key};
 use crate::descriptor::MANUAL_FOLDER;
-use crate::descriptor::{Catalog, Host, Spot, Write};
+use crate::descriptor::{Catalog, Host, PromptFiles, Spot, Write};
 use crate::model::Subject;
 use crate::model::artifact::{Files, Slot};
 use crate::model::remark::Remarks;
+use crate::model::source::Source;
 use crate::model::{Level, Scope, Surface};
 
 /// What stands where a skill would go.
@@ -48,6 +51,22 @@ pub trait View: Sync {
     /// True if we created the file or folder.
     fn is_ours(&self, _key: &str) -> bool {
         false
+    }
+
+    /// True if something stands there that we did not write.
+    fn is_users(&self, key: &str) -> bool {
+        self.exists(key)
+            && self.made_from(key).is_none()
+            && (!self.is_ours(key) || !self.user_text(key).is_empty())
+    }
+
+    fn is_file(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// If the whole file or folder is a copy of ours, the keys of its sources as far as they are known.
+    fn made_from(&self, _key: &str) -> Option<Vec<String>> {
+        None
     }
 
     fn read(&self, _key: &str) -> Option<Vec<u8>> {
@@ -97,16 +116,56 @@ pub struct Site<'a> {
 }
 
 /// A host and the places that it reads for one surface.
+#[derive(Clone)]
 pub struct Reader<'a> {
     pub host: &'a Host,
     pub scope: Scope,
+    /// With one key for all the keys that lead to the same place.
     pub spots: Vec<Spot<'a>>,
+    /// As the descriptor names them.
+    named: Arc<[Spot<'a>]>,
 }
 
 impl<'a> Reader<'a> {
     /// The one file to write for this host.
     pub fn own(&self, view: &dyn View) -> Option<&Spot<'a>> {
         own(&self.spots.iter().collect::<Vec<_>>(), view)
+    }
+
+    pub fn new(host: &'a Host, scope: Scope, named: Vec<Spot<'a>>, view: &dyn View) -> Reader<'a> {
+        Reader { host, scope, spots: Vec::new(), named: named.into() }.within("", view)
+    }
+
+    /// The same places, inside a folder of the project. The root is the empty one.
+    pub fn within(&self, folder: &str, view: &dyn View) -> Reader<'a> {
+        let moved = |key: &String| view.alias(&keys::below(folder, key));
+        let spot = |spot: &Spot<'a>| {
+            let key = moved(&spot.key);
+            let hidden_by = spot.hidden_by.iter().map(moved).filter(|it| *it != key).collect();
+            Spot { key, hidden_by, ..*spot }
+        };
+        let spots = self.named.iter().filter(|it| folder.is_empty() || !is_user_key(&it.key)).map(spot);
+        Reader { spots: spots.collect(), named: self.named.clone(), ..*self }
+    }
+
+    /// The place in which the host finds the role, command or rule `source`, if it reads such a file.
+    pub fn finds_file(&self, source: &Source, files: &PromptFiles, view: &dyn View) -> Option<&Spot<'a>> {
+        // A folder that it only borrows holds files in its owner's dialect.
+        let can_read =
+            |spot: &&Spot<'_>| spot.place.write == Write::Never || files.stem(&source.key).is_some();
+        self.finds(source, files.subfolders, view).filter(can_read)
+    }
+
+    /// The place in which the host finds `source` itself. With `subfolders` it looks at any depth.
+    pub fn finds(&self, source: &Source, subfolders: bool, view: &dyn View) -> Option<&Spot<'a>> {
+        let named = view.real(keys::parent(&source.key));
+        let holders = [named.as_deref(), source.real.parent()];
+        self.spots.iter().find(|spot| {
+            let Some(place) = view.exists(&spot.key).then(|| view.real(&spot.key)).flatten() else {
+                return false;
+            };
+            holders.iter().flatten().any(|it| if subfolders { it.starts_with(&place) } else { **it == place })
+        })
     }
 }
 
@@ -131,7 +190,7 @@ impl<'a> Site<'a> {
         format!("{top}/{}", host.id())
     }
 
-    /// The hosts that can be given `surface`. Each of the others is a spoken skip.
+    /// The hosts that can be given `surface`. Each of the others is reported as a skip.
     pub fn readers(&self, surface: Surface, remarks: &mut Remarks) -> Vec<Reader<'a>> {
         let subject = Subject::from(surface);
         let mut readers = Vec::new();
@@ -179,7 +238,7 @@ impl<'a> Site<'a> {
                 false => format!("no {what} for this is known on {}", self.machine.os.name()),
             }
         };
-        let (scope, mut spots) = match (spots(self.scope), self.scope) {
+        let (scope, spots) = match (spots(self.scope), self.scope) {
             (Some(spots), scope) => (scope, spots),
             (None, Scope::Project) => match spots(Scope::User) {
                 Some(spots) if self.fallback_user => (Scope::User, spots),
@@ -194,15 +253,6 @@ impl<'a> Site<'a> {
                 return Err(unknown("user file"));
             }
         };
-        for spot in &mut spots {
-            spot.key = self.view.alias(&spot.key);
-            spot.hidden_by = spot
-                .hidden_by
-                .iter()
-                .map(|key| self.view.alias(key))
-                .filter(|key| *key != spot.key)
-                .collect();
-        }
-        Ok(Reader { host, scope, spots })
+        Ok(Reader::new(host, scope, spots, self.view))
     }
 }

@@ -8,12 +8,23 @@ use walkdir::WalkDir;
 
 use super::disk::confine;
 use crate::base::files::{self, LITTER};
-use crate::base::machine::{Machine, slashed};
+use crate::base::keys;
+use crate::base::machine::{Machine, normalize, slashed};
 use crate::document::MAX_DEPTH;
 use crate::model::artifact::{Blob, Files};
 
 const MAX_FILES: usize = 10_000;
 const MAX_BYTES: usize = 256 << 20;
+
+/// A path that a manifest's path or glob matches.
+pub struct Match {
+    /// As it is named, with no link followed.
+    pub path: PathBuf,
+    pub key: String,
+    /// Its path from where the glob's first wildcard stands; or its name, if it is named outright.
+    pub inner: String,
+    pub is_named: bool,
+}
 
 pub struct Sources<'a> {
     /// The real folder of the manifest.
@@ -43,21 +54,39 @@ impl Sources<'_> {
         collect((folder, open_to), "", self, &mut files, &mut 0).map(|()| files)
     }
 
-    /// The paths that `pattern` matches, sorted, and whether it is a plain path rather than a glob.
-    pub fn matches(&self, pattern: &str) -> Result<(Vec<PathBuf>, bool)> {
+    pub fn key(&self, path: &Path) -> String {
+        let path = normalize(path);
+        match path.strip_prefix(self.root) {
+            Ok(inside) if self.confined => slashed(inside),
+            _ => self.machine.key(&path),
+        }
+    }
+
+    fn locate(&self, path: &str) -> PathBuf {
+        if path.starts_with('~') { self.machine.absolute(Path::new(path)) } else { self.root.join(path) }
+    }
+
+    /// True if `pattern` would match `key`, or a folder above it, were it there.
+    pub fn covers(&self, pattern: &str, key: &str) -> bool {
+        let pattern = self.key(&self.locate(&pattern.replace('\\', "/")));
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).build().map(|it| it.compile_matcher());
+        glob.is_ok_and(|glob| keys::ancestors(key).any(|it| glob.is_match(it)))
+    }
+
+    /// What `pattern` matches, sorted.
+    pub fn matches(&self, pattern: &str) -> Result<Vec<Match>> {
         let pattern = pattern.replace('\\', "/");
         let pattern = pattern.trim_end_matches('/');
-        let locate = |path: &str| {
-            if path.starts_with('~') { self.machine.absolute(Path::new(path)) } else { self.root.join(path) }
-        };
-        let Some(first_sign) = pattern.find(['*', '?', '[', '{']).filter(|_| !locate(pattern).exists())
+        let Some(first_sign) = pattern.find(['*', '?', '[', '{']).filter(|_| !self.locate(pattern).exists())
         else {
-            let path = locate(pattern);
+            let path = self.locate(pattern);
             ensure!(self.real(&path)?.exists(), "{} does not exist", self.name(&path));
-            return Ok((vec![path], true));
+            let key = self.key(&path);
+            return Ok(vec![Match { inner: keys::file_name(&key).to_owned(), key, path, is_named: true }]);
         };
-        let (base, glob) = pattern.split_at(pattern[..first_sign].rfind('/').map_or(0, |slash| slash + 1));
-        let base = self.real(&locate(base))?;
+        let (named, glob) = pattern.split_at(pattern[..first_sign].rfind('/').map_or(0, |slash| slash + 1));
+        let named = self.locate(named);
+        let base = self.real(&named)?;
         // The usual glob needs no matcher, and compiling one takes a share of a whole run.
         let matcher =
             (glob != "*").then(|| GlobBuilder::new(glob).literal_separator(true).build()).transpose()?;
@@ -76,16 +105,15 @@ impl Sources<'_> {
                 .into_iter()
                 .filter_entry(visible)
             {
-                let path = entry?.into_path();
-                if matcher
-                    .as_ref()
-                    .is_none_or(|matcher| path.strip_prefix(&base).is_ok_and(|it| matcher.is_match(it)))
-                {
-                    paths.push(path);
+                let entry = entry?;
+                let inner = entry.path().strip_prefix(&base)?;
+                if matcher.as_ref().is_none_or(|matcher| matcher.is_match(inner)) {
+                    let path = named.join(inner);
+                    paths.push(Match { key: self.key(&path), path, inner: slashed(inner), is_named: false });
                 }
             }
         }
-        Ok((paths, false))
+        Ok(paths)
     }
 }
 

@@ -13,6 +13,7 @@ use super::lock::{FileRecord, Lock, split_owner};
 use super::lost::{self, Loss};
 use super::text_store::is_adopted_whole;
 use crate::base::files::{self, LITTER};
+use crate::base::keys;
 use crate::base::machine::{Machine, is_user_key};
 use crate::document::region::Marked;
 use crate::model::Scope;
@@ -183,6 +184,16 @@ impl View for Ledger<'_> {
 
     fn is_ours(&self, key: &str) -> bool {
         self.lock.files.get(key).is_some_and(|file| file.created) || self.lock.folders.contains(key)
+    }
+
+    fn is_file(&self, key: &str) -> bool {
+        self.disk.real(key).is_ok_and(|path| path.is_file())
+    }
+
+    fn made_from(&self, key: &str) -> Option<Vec<String>> {
+        let key = keys::below(&self.disk.alias(keys::parent(key)), keys::file_name(key));
+        let record = self.lock.record(&key, &Slot::Files).filter(|record| !record.fields.is_empty())?;
+        Some(record.sources.iter().cloned().collect())
     }
 
     fn read(&self, key: &str) -> Option<Vec<u8>> {

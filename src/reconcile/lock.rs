@@ -73,6 +73,9 @@ pub struct Record {
     pub owners: BTreeSet<String>,
     /// Empty for a moved file that has since been taken out.
     pub fields: Fields,
+    /// The keys of the source files that it was made from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub displaced: Option<Displaced>,
 }
@@ -96,7 +99,7 @@ impl Record {
     }
 
     pub fn new(subject: Subject, at: Slot, owners: BTreeSet<String>, fields: Fields) -> Record {
-        Record { subject, at, owners, fields, displaced: None }
+        Record { subject, at, owners, fields, sources: BTreeSet::new(), displaced: None }
     }
 
     pub fn is_adopted(&self) -> bool {

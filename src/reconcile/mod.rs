@@ -22,6 +22,7 @@ mod originals;
 mod plan;
 mod planner;
 mod rules;
+mod sources;
 mod state;
 mod store;
 mod text_store;
@@ -29,7 +30,6 @@ mod undo;
 
 pub use batch::make_all;
 pub use change::{Change, observe};
-pub use file_store::survey;
 pub use ledger::Ledger;
 pub use plan::{Plan, Selection, Step};
 pub use rules::Action;

@@ -27,6 +27,8 @@ pub struct Selection {
     pub chosen: BTreeSet<String>,
     /// Files, each with a subject, where a conflict bars any write.
     pub frozen: Vec<(String, Subject)>,
+    /// Files that stay as they are, with what the lock says of them.
+    pub untouched: BTreeSet<String>,
     pub force: bool,
     /// Give each step its diff.
     pub diffs: bool,
@@ -50,6 +52,8 @@ pub struct Step {
 pub struct Plan {
     pub steps: Vec<Step>,
     pub remarks: Remarks,
+    /// What `import` did with each file in a host's place.
+    pub found: Vec<crate::model::found::Found>,
     /// In the order in which they are made.
     pub changes: Vec<Change>,
     pub originals: Vec<Original>,
@@ -72,6 +76,7 @@ impl Plan {
         {
             wishes.entry(artifact.file.clone()).or_default().push(artifact);
         }
+        wishes.retain(|key, _| !selection.untouched.contains(key));
         let planner = Planner { ledger, selection };
         let plan_file = |(key, wishes): (&String, &Vec<&Artifact>)| {
             let old = lock.files.get(key);

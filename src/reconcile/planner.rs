@@ -153,8 +153,13 @@ impl Planner<'_> {
         record.artifacts.extend(records.into_values());
         record.artifacts.sort_unstable_by(|one, other| one.at.cmp(&other.at));
         let changes = store.finish(&mut record)?;
+        // Teams link their instruction files to one text, which can have any name.
+        let leads_to_markdown = *first == Slot::Region && path.extension().is_some_and(|it| it == "md");
         ensure!(
-            changes.is_empty() || is_user_key(key) || path == disk.workspace.root.join(key),
+            changes.is_empty()
+                || is_user_key(key)
+                || leads_to_markdown
+                || path == disk.workspace.root.join(key),
             "{name} is a link to {}, which no descriptor names; a project's links are not written through",
             disk.key_of(&path, key)
         );

@@ -102,6 +102,7 @@ impl Rules<'_> {
         let displaced = record.as_ref().and_then(|record| record.displaced);
         let mut ours = Record::new(wish.subject.clone(), slot.clone(), owners, wish.content.fields());
         ours.displaced = displaced;
+        ours.sources = wish.sources.clone();
         let wished = &ours.fields.clone();
         if let Content::Value(entry) = &wish.content {
             // An adopted entry may still hold the user's literal credential.

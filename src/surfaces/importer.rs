@@ -1,22 +1,23 @@
 //! What every surface needs to add its finds to the manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::finder::Finder;
 use super::{Handler, Rendered};
 use crate::descriptor::{Host, Spot, Write};
 use crate::document::Format;
-use crate::model::artifact::{Artifact, Blob, Files, Slot};
+use crate::model::artifact::{Artifact, Slot};
 use crate::model::remark::Weight;
 use crate::model::setup::Setup;
 use crate::model::{Subject, Surface};
+use crate::place::known::{KnownPlace, Located};
 use crate::place::{Empty, Workspace};
 use crate::reconcile::lock::{Displaced, Lock, Record};
-use crate::reconcile::{Action, Change, Ledger, Plan, Step, observe};
+use crate::reconcile::{Action, Ledger, Plan, Step};
 
 /// Adds `item` to one of a manifest's lists, once.
 pub fn list(manifest: &mut Value, key: &str, item: impl Into<Value>) {
@@ -26,13 +27,6 @@ pub fn list(manifest: &mut Value, key: &str, item: impl Into<Value>) {
         manifest[key] = items.into();
     }
 }
-
-pub type Spots<'a> = fn(
-    &'a Host,
-    Surface,
-    crate::model::Scope,
-    &std::sync::Arc<crate::base::machine::Machine>,
-) -> Vec<Spot<'a>>;
 
 /// A place that exists, and the hosts whose own it is.
 pub struct Origin<'a> {
@@ -57,25 +51,21 @@ pub struct Importer<'a> {
     pub hosts: BTreeSet<String>,
     /// The hosts that the manifest will have.
     pub all_hosts: BTreeSet<String>,
+    /// The files in hosts' places.
+    pub files: Vec<Located<'a>>,
+    /// The places in which new sources were found.
+    pub used_places: Vec<Arc<KnownPlace<'a>>>,
     pub lock: Lock,
     pub plan: Plan,
 }
 
-/// How far below a host's folder files are looked for.
-const MAX_DEPTH: usize = 8;
-
 impl<'a> Importer<'a> {
     /// The places of `hosts` that exist, that they read, and that we could write.
-    pub fn origins_of(
-        &self,
-        hosts: impl Iterator<Item = &'a Host>,
-        surface: Surface,
-        spots: Spots<'a>,
-    ) -> Vec<Origin<'a>> {
+    pub fn origins_of(&self, hosts: impl Iterator<Item = &'a Host>, surface: Surface) -> Vec<Origin<'a>> {
         let Workspace { machine, scope, .. } = self.workspace;
         let mut origins: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for host in hosts {
-            for spot in spots(host, surface, *scope, machine) {
+            for spot in host.spots(surface, *scope, machine) {
                 let is_read = surface != Surface::Servers || self.finder.hider(&spot).is_none();
                 if spot.place.write != Write::Never && self.ledger.disk.exists(&spot.key) && is_read {
                     origins.entry(self.ledger.disk.alias(&spot.key)).or_default().push((host, spot));
@@ -85,12 +75,8 @@ impl<'a> Importer<'a> {
         origins.into_iter().map(|(key, readers)| Origin { key, readers }).collect()
     }
 
-    pub fn origins_by(&self, surface: Surface, spots: Spots<'a>) -> Vec<Origin<'a>> {
-        self.origins_of(self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id)), surface, spots)
-    }
-
     pub fn origins(&self, surface: Surface) -> Vec<Origin<'a>> {
-        self.origins_by(surface, Host::spots)
+        self.origins_of(self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id)), surface)
     }
 
     pub fn list(&mut self, key: &str, item: impl Into<Value>) {
@@ -99,19 +85,6 @@ impl<'a> Importer<'a> {
 
     pub fn is_ours(&self, key: &str, slot: &Slot) -> bool {
         self.lock.record(key, slot).is_some()
-    }
-
-    /// Creates a source file beside the manifest.
-    pub fn create(&mut self, name: &str, blob: Blob) -> Result<()> {
-        let path = self.workspace.sources().real(&self.workspace.root.join(name))?;
-        self.plan.changes.push(Change::new(path, None, Some(blob)));
-        Ok(())
-    }
-
-    pub fn is_free(&self, name: &str) -> bool {
-        let path = self.workspace.root.join(name);
-        path.symlink_metadata().is_err()
-            && self.plan.changes.iter().all(|change| !change.path.starts_with(&path))
     }
 
     pub fn report(&mut self, key: &str, subject: &Subject, hosts: BTreeSet<String>) {
@@ -136,25 +109,13 @@ impl<'a> Importer<'a> {
         {
             self.report(key, &record.subject, record.owners.clone());
         }
-        let file = std::sync::Arc::make_mut(self.lock.files.entry(key.to_owned()).or_default());
+        let file = Arc::make_mut(self.lock.files.entry(key.to_owned()).or_default());
         file.format = format;
         file.artifacts.retain(|known| known.at != record.at);
         file.artifacts.push(Record { displaced: Some(Displaced::Adopted), ..record });
     }
 
-    /// The mode for a source that is made from this file, which is private if the file is.
-    pub fn mode_like(&self, key: &str) -> Option<u32> {
-        self.original(key).ok()?.1[""].private_mode().map(|_| 0o600)
-    }
-
-    /// A file's real path, and its bytes as an original.
-    pub fn original(&self, key: &str) -> Result<(PathBuf, Files)> {
-        let path = self.ledger.disk.real(key)?;
-        let blob = observe(&path)?.with_context(|| format!("{key} is gone"))?;
-        Ok((path, [(String::new(), blob)].into()))
-    }
-
-    /// Says in one line why something cannot be a source.
+    /// Says in one line why an entry cannot be adopted.
     pub fn leave(&mut self, subject: &str, error: &anyhow::Error) {
         let first = error.downcast_ref::<crate::base::diagnostics::Problems>().and_then(|all| all.0.first());
         let cause = first.map_or_else(|| format!("{error:#}"), |problem| problem.message.clone());
@@ -180,25 +141,5 @@ impl<'a> Importer<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Names each match of `pattern` in the subfolders of `folder`, which no descriptor covers.
-    pub fn leave_nested(&mut self, noun: &str, folder: &str, pattern: &str) {
-        let disk = &self.ledger.disk;
-        let is_folder = |key: &String| {
-            !key.rsplit('/').next().is_some_and(|name| name.starts_with('.'))
-                && disk.real(key).is_ok_and(|path| path.is_dir())
-        };
-        let mut folders = vec![folder.to_owned()];
-        for _ in 0..MAX_DEPTH {
-            folders =
-                folders.iter().flat_map(|it| disk.matching(&format!("{it}/*"))).filter(is_folder).collect();
-            for key in folders.iter().flat_map(|it| disk.matching(&format!("{it}/{pattern}"))) {
-                let subject = format!("the {noun} in {}", self.workspace.machine.show(&key));
-                self.leave(&subject, &anyhow::anyhow!("subfolders are not imported"));
-            }
-            // Links can lead in circles.
-            folders.retain(|key| disk.unfollowed(key).is_ok_and(|path| !path.is_symlink()));
-        }
     }
 }

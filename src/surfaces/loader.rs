@@ -1,13 +1,20 @@
 //! What every surface needs to read its part of a manifest.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::base::diagnostics::{Fault, Problems, suggest};
+use crate::base::keys;
+use crate::base::machine::Machine;
 use crate::descriptor::Catalog;
 use crate::model::setup::Setup;
-use crate::place::sources::Sources;
+use crate::model::source::{Source, Unreadable};
+use crate::model::{Scope, Surface};
+use crate::place::View;
+use crate::place::known::{KnownPlaces, Located};
+use crate::place::sources::{Match, Sources};
 
 pub fn unknown_host(catalog: &Catalog, at: &[&str], id: &str) -> Option<Fault> {
     let is_known = catalog.ids().any(|known| known == id) || catalog.is_broken(id);
@@ -24,48 +31,128 @@ pub fn unknown_host(catalog: &Catalog, at: &[&str], id: &str) -> Option<Fault> {
 pub struct Loader<'a> {
     pub catalog: &'a Catalog,
     pub sources: &'a Sources<'a>,
+    /// Tells our own copies from the user's files.
+    pub view: &'a dyn View,
+    /// Every path and glob by which the manifest names a source.
+    pub patterns: Vec<&'a str>,
     pub faults: Vec<Fault>,
-    /// Faults inside the files that the manifest names.
+    /// Faults inside the packs that the manifest names.
     pub problems: Vec<anyhow::Error>,
     pub setup: Setup,
+    places: std::collections::BTreeMap<Surface, KnownPlaces<'a>>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(catalog: &'a Catalog, sources: &'a Sources<'a>, view: &'a dyn View) -> Loader<'a> {
+        let (patterns, faults, problems, setup, places) = Default::default();
+        Loader { catalog, sources, view, patterns, faults, problems, setup, places }
+    }
+
     pub fn check_hosts(&mut self, at: &[&str], ids: &[String]) {
         for (index, id) in ids.iter().enumerate() {
             self.faults.extend(unknown_host(self.catalog, &[at, &[&index.to_string()]].concat(), id));
         }
     }
 
-    /// Gives `load` each path that a list of globs matches, once, and whether it was named outright.
+    /// The host's place that `key` stands in, if any.
+    pub fn locate(&mut self, surface: Surface, key: &str) -> Option<Located<'a>> {
+        let (catalog, sources) = (self.catalog, self.sources);
+        let scope = if sources.confined { Scope::Project } else { Scope::User };
+        let all = || KnownPlaces::of(surface, catalog, scope, &Arc::new(Machine::clone(sources.machine)));
+        self.places.entry(surface).or_insert_with(all).locate(key)
+    }
+
+    /// Where a match stands, given the place that it is in.
+    pub fn source(&self, found: &Match, located: Option<&Located<'_>>) -> Result<Source> {
+        Ok(Source {
+            key: found.key.clone(),
+            real: self.sources.real(&found.path)?,
+            folder: located.map(|it| it.folder.clone()).unwrap_or_default(),
+            host: located.map(|it| it.place.owner().id().to_owned()),
+        })
+    }
+
+    /// Each path that a list of globs matches, once, with the index of its glob.
+    fn matches<'p>(&mut self, key: &str, patterns: impl Iterator<Item = &'p str>) -> Vec<(usize, Match)> {
+        let mut all = Vec::new();
+        for (index, pattern) in patterns.enumerate() {
+            match self.sources.matches(pattern) {
+                Ok(found) if found.is_empty() => {
+                    self.setup.remarks.note(key, format!("`{pattern}` matches nothing"))
+                }
+                Ok(found) => all.extend(found.into_iter().map(|it| (index, it))),
+                Err(error) => self.fault(key, index, &error),
+            }
+        }
+        let mut seen = HashSet::new();
+        all.retain(|(_, found)| seen.insert(found.key.clone()));
+        all
+    }
+
+    fn fault(&mut self, key: &str, index: usize, error: &anyhow::Error) {
+        let fault = Fault::new(&[key, &index.to_string()], format!("{error:#}"));
+        self.faults.push(fault.hint("paths start at the manifest's folder"));
+    }
+
+    /// Gives `load` each match. If it fails, so does the manifest.
     pub fn each_match(
         &mut self,
         key: &str,
         patterns: &[String],
-        mut load: impl FnMut(&mut Self, &Path, bool) -> Result<()>,
+        mut load: impl FnMut(&mut Self, &std::path::Path, bool) -> Result<()>,
     ) {
-        let mut seen = std::collections::HashSet::new();
-        for (index, pattern) in patterns.iter().enumerate() {
-            let mut errors = Vec::new();
-            match self.sources.matches(pattern) {
-                Ok((paths, _)) if paths.is_empty() => {
-                    self.setup.remarks.note(key, format!("`{pattern}` matches nothing"))
-                }
-                Ok((paths, outright)) => {
-                    let fresh = paths.iter().filter(|path| seen.insert(path.to_path_buf()));
-                    errors.extend(fresh.filter_map(|path| load(self, path, outright).err()));
-                }
-                Err(error) => errors.push(error),
-            }
-            for error in errors {
-                match error.is::<Problems>() {
-                    true => self.problems.push(error),
-                    false => self.faults.push(
-                        Fault::new(&[key, &index.to_string()], format!("{error:#}"))
-                            .hint("paths start at the manifest's folder"),
-                    ),
-                }
+        for (index, found) in self.matches(key, patterns.iter().map(String::as_str)) {
+            match load(self, &found.path, found.is_named) {
+                Err(error) if error.is::<Problems>() => self.problems.push(error),
+                Err(error) => self.fault(key, index, &error),
+                Ok(()) => {}
             }
         }
+    }
+
+    /// Gives `load` each source, with the index of its glob. One that fails costs only itself.
+    pub fn each_source<'p>(
+        &mut self,
+        surface: Surface,
+        patterns: impl Iterator<Item = &'p str>,
+        mut load: impl FnMut(&mut Self, &Match, usize) -> Result<()>,
+    ) {
+        let all = self.matches(&surface.name(), patterns);
+        for (index, found) in &all {
+            // A manifest that leads out of the project is at fault itself.
+            if let Err(error) = self.sources.real(&found.path) {
+                self.fault(&surface.name(), *index, &error);
+                continue;
+            }
+            if let Some(made_from) = self.view.made_from(&found.key) {
+                if self.is_copy(found, &made_from, &all) {
+                    continue;
+                }
+                self.setup.former_copies.push(found.key.clone());
+            }
+            if let Err(error) = load(self, found, *index) {
+                self.setup.unreadable.push(Unreadable {
+                    surface,
+                    key: found.key.clone(),
+                    error: error.into(),
+                });
+            }
+        }
+    }
+
+    /// A glob over a host's folder also matches what we wrote there. That becomes a source only
+    /// when the manifest has moved on from its own source and that one is gone, as it is then the last copy.
+    fn is_copy(&self, found: &Match, made_from: &[String], all: &[(usize, Match)]) -> bool {
+        if found.is_named {
+            return false;
+        }
+        if made_from.is_empty() {
+            // The lock does not say, so any other of its name is taken for its source.
+            let stem = |key: &str| keys::file_name(key).split('.').next().map(String::from);
+            return self.patterns.len() > 1
+                || all.iter().any(|(_, it)| it.key != found.key && stem(&it.key) == stem(&found.key));
+        }
+        let is_named = |key: &str| self.patterns.iter().any(|pattern| self.sources.covers(pattern, key));
+        made_from.iter().any(|key| self.view.exists(key) || is_named(key))
     }
 }

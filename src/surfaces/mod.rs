@@ -1,8 +1,7 @@
 //! One folder for each kind of thing that hosts take, behind one trait. The loose files are what the
-//! commands hand to a surface; `cards` and `own_program` are shared by several.
+//! commands hand to a surface; `prompts` and `own_program` are shared by several.
 
 mod agents;
-pub mod cards;
 mod commands;
 pub mod descriptor_check;
 pub mod doctor;
@@ -13,10 +12,13 @@ mod instructions;
 pub mod item;
 pub mod layer;
 pub mod loader;
+pub mod naming;
 pub mod own_program;
 pub mod permissions;
 pub mod plugins;
 pub mod probe;
+pub mod prompts;
+mod references;
 mod rendered;
 pub mod servers;
 pub mod settings;

@@ -1,18 +1,21 @@
 //! Starts a manifest, and extends it from what the hosts already have.
 //!
-//! No host's file is changed. What is read is *adopted*: the lock records it as ours and its
-//! original is kept, so that the next `apply` replaces it rather than doubling it. What
-//! `apply` could not write again for the same host is never adopted, or it would be taken away.
+//! No host's file is changed or copied. Instructions, skills, roles and commands are named where
+//! they stand. Entries in shared files are copied into the manifest and *adopted*: the lock records
+//! them as ours, so that the next `apply` updates them rather than doubling them.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
 use super::Request;
+use super::survey::{Survey, survey};
+use crate::base::keys;
 use crate::descriptor::{Host, Spot};
 use crate::document::{Document, Format, Hollows};
 use crate::model::Surface;
 use crate::model::artifact::Blob;
+use crate::model::found::Fate;
 use crate::model::manifest::HostList;
 use crate::model::setup::Setup;
 use crate::place::Workspace;
@@ -21,6 +24,10 @@ use crate::surfaces::finder::Finder;
 use crate::surfaces::importer::Importer;
 
 const STARTER: &str = include_str!("../../templates/manifest.yaml");
+
+fn entry_surfaces() -> impl Iterator<Item = Surface> {
+    Surface::ALL.into_iter().filter(|surface| !surface.has_source_files())
+}
 
 pub fn starter(hosts: &BTreeSet<String>) -> Result<String> {
     let hosts = Format::Yaml.inline(&hosts.iter().map(String::as_str).collect());
@@ -73,10 +80,13 @@ impl<'a> Importer<'a> {
             manifest: document.value(),
             hosts: workspace.named(named)?,
             all_hosts: BTreeSet::new(),
+            files: Vec::new(),
+            used_places: Vec::new(),
             lock: ledger.lock.clone(),
             plan: Plan::default(),
             setup,
         };
+        importer.take_stock(!named.is_empty());
         if named.is_empty() {
             importer.hosts =
                 workspace.detected().map(|host| host.id().to_owned()).chain(chosen.iter().cloned()).collect();
@@ -86,10 +96,14 @@ impl<'a> Importer<'a> {
         let fruitful = importer.fruitful_hosts(&chosen);
         let is_choosing = before.is_none() || chosen.is_empty() || !named.is_empty();
         importer.hosts.retain(|host| is_choosing || chosen.contains(host) || fruitful.contains(host));
-        let everyone: BTreeSet<String> = chosen.union(&importer.hosts).cloned().collect();
+        let mut everyone: BTreeSet<String> = chosen.union(&importer.hosts).cloned().collect();
         importer.all_hosts = everyone.clone();
         for (_, handler) in crate::surfaces::all() {
             handler.import(&mut importer)?;
+        }
+        importer.account_for_entries();
+        if named.is_empty() {
+            importer.add_hosts_of_sources(&mut everyone);
         }
         if !matches!(importer.setup.hosts, Some(HostList::All(_))) {
             everyone.into_iter().for_each(|host| importer.list("hosts", host));
@@ -103,15 +117,73 @@ impl<'a> Importer<'a> {
         if after != before {
             plan.changes.push(Change { durable: true, ..Change::new(path, before, after) });
         }
+        plan.found.sort_by(|one, other| one.path.cmp(&other.path));
         plan.finish(&ledger, &lock)?;
         Ok(plan.after(finder.remarks.into_inner()))
     }
 
-    /// A place that no detected host reads is taken for the host that ranks it highest.
+    /// Finds the files in hosts' places; with `only_own`, just those that the importer's hosts read.
+    fn take_stock(&mut self, only_own: bool) {
+        let Survey { files, other_projects } = survey(&self.ledger.disk);
+        for file in files {
+            let is_read = file.place.readers.iter().any(|(host, _)| self.hosts.contains(host.id()));
+            match other_projects.iter().find(|folder| keys::inside(folder, &file.key).is_some()) {
+                _ if only_own && !is_read => {}
+                Some(folder) => self.leave_file(&file, format!("{folder} has a manifest of its own")),
+                None => self.files.push(file),
+            }
+        }
+    }
+
+    /// Says what became of each file of entries, such as servers or hooks.
+    fn account_for_entries(&mut self) {
+        let mut done: BTreeSet<String> = self.plan.found.iter().map(|it| it.path.clone()).collect();
+        let mut files = std::mem::take(&mut self.files);
+        files.retain(|it| !done.contains(&self.workspace.machine.show(&it.key)));
+        for file in &files {
+            let records = self
+                .lock
+                .files
+                .get(&self.ledger.disk.alias(&file.key))
+                .into_iter()
+                .flat_map(|it| &it.artifacts);
+            if records.into_iter().any(|it| it.subject.surface() == Some(file.place.surface)) {
+                done.insert(file.key.clone());
+                self.account(file, Fate::Adopted, None);
+            }
+        }
+        for file in files.iter().filter(|it| done.insert(it.key.clone())) {
+            let reason = match file.folder.as_str() {
+                "" if file.place.readers[0].1.place.personal => "it is one person's own file".to_owned(),
+                "" => "it has no entry that could be adopted".to_owned(),
+                folder => {
+                    format!("its entries count only for a host that starts in {folder}; import them there")
+                }
+            };
+            self.leave_file(file, reason);
+        }
+    }
+
+    /// Adds the hosts whose own files the new sources are. A file that is no host's own adds one only
+    /// if none of the others reads it, and a main instruction file only if there is no other.
+    fn add_hosts_of_sources(&self, hosts: &mut BTreeSet<String>) {
+        let (claimed, shared): (Vec<_>, Vec<_>) = self.used_places.iter().partition(|it| it.claimed_by > 0);
+        for place in claimed.into_iter().chain(shared) {
+            let candidates =
+                if place.claimed_by > 0 { &place.readers[..place.claimed_by] } else { &place.readers };
+            let is_served = candidates.iter().any(|(host, _)| hosts.contains(host.id()));
+            let is_main_file = place.claimed_by == 0 && !place.is_folder;
+            if !is_served && (!is_main_file || hosts.is_empty()) {
+                hosts.insert(place.owner().id().to_owned());
+            }
+        }
+    }
+
+    /// A file of entries that no detected host reads is taken for the host that ranks it highest.
     fn add_unclaimed(&mut self) {
         let Workspace { machine, scope, catalog, .. } = self.workspace;
-        for surface in Surface::ALL {
-            for origin in self.origins_of(catalog.hosts(), surface, Host::spots) {
+        for surface in entry_surfaces() {
+            for origin in self.origins_of(catalog.hosts(), surface) {
                 let rank = |(host, spot): &&(&Host, Spot<'_>)| {
                     (
                         host.spots(surface, *scope, machine).iter().position(|it| it.key == spot.key),
@@ -127,7 +199,7 @@ impl<'a> Importer<'a> {
     }
 
     fn fruitful_hosts(&self, chosen: &BTreeSet<String>) -> BTreeSet<String> {
-        let origins = Surface::ALL.into_iter().flat_map(|surface| self.origins(surface));
+        let origins = entry_surfaces().flat_map(|surface| self.origins(surface));
         origins.map(|origin| origin.hosts()).filter(|hosts| hosts.is_disjoint(chosen)).flatten().collect()
     }
 }

@@ -13,6 +13,7 @@ use crate::descriptor::Catalog;
 use crate::document::{Node, value};
 use crate::model::manifest::{HostList, Manifest};
 use crate::model::setup::Setup;
+use crate::place::View;
 use crate::place::sources::Sources;
 use crate::surfaces;
 use crate::surfaces::loader::Loader;
@@ -64,7 +65,13 @@ impl ManifestFile {
     }
 
     /// Reads every source, and reports all faults at once.
-    pub fn setup(&self, profile: Option<&str>, catalog: &Catalog, sources: &Sources<'_>) -> Result<Setup> {
+    pub fn setup(
+        &self,
+        profile: Option<&str>,
+        catalog: &Catalog,
+        sources: &Sources<'_>,
+        view: &dyn View,
+    ) -> Result<Setup> {
         let mut merged = self.value.clone();
         let changes = profile.map(|name| &self.value["profiles"][name]);
         match profile.zip(changes) {
@@ -75,8 +82,8 @@ impl ManifestFile {
             None => {}
         }
         let (manifest, mut faults) = schema::read::<Manifest>(merged);
-        let mut loader =
-            Loader { catalog, sources, faults: Vec::new(), problems: Vec::new(), setup: Setup::default() };
+        let mut loader = Loader::new(catalog, sources, view);
+        loader.patterns = manifest.source_patterns();
         if let Some(HostList::Named(hosts)) = &manifest.hosts {
             loader.check_hosts(&["hosts"], hosts);
         }

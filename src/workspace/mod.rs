@@ -11,6 +11,7 @@ mod manual_steps;
 pub mod matrix;
 pub mod packs;
 pub mod render;
+mod survey;
 pub mod sync;
 pub mod trust;
 pub mod validate;
@@ -65,7 +66,7 @@ impl Workspace {
     ) -> Result<(Setup, Option<String>)> {
         let kept = ledger.lock.profile.clone().filter(|name| manifest.profiles().contains(&name.as_str()));
         let profile = request.profile.clone().unwrap_or(kept);
-        let mut setup = manifest.setup(profile.as_deref(), &self.catalog, &self.sources())?;
+        let mut setup = manifest.setup(profile.as_deref(), &self.catalog, &self.sources(), ledger)?;
         if let Some(name) = profile.as_ref().filter(|_| request.profile.is_none()) {
             setup.remarks.note("", format!("the profile `{name}` is still on; --no-profile ends it"));
         }

@@ -60,7 +60,16 @@ pub fn render(setup: &Setup, site: &Site<'_>) -> Rendered {
     };
     let parts: Vec<(Surface, Rendered)> =
         surfaces::all().collect::<Vec<_>>().into_par_iter().map(render_one).collect();
-    let out = Rendered { remarks: setup.remarks.clone(), ..Rendered::default() };
+    let mut out = Rendered { remarks: setup.remarks.clone(), ..Rendered::default() };
+    for source in &setup.unreadable {
+        let reason = format!("{:#}", source.error);
+        let subject = format!(
+            "{} is passed over, and what was installed from it stays",
+            site.machine.show(&source.key)
+        );
+        let gap = if reason.contains('\n') { "\n" } else { "" };
+        out.remarks.add(Weight::Error, None, &subject, format!("{gap}{reason}"));
+    }
     let mut gatherer = Gatherer { setup, site, out, waiting: Vec::new() };
     for (surface, part) in parts {
         gatherer.add(surface, part);

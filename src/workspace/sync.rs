@@ -110,6 +110,7 @@ impl Workspace {
         let ledger = self.ledger_to_write(request.fallback_user, request.reclaim)?;
         let (setup, profile) = self.setup_of(manifest, request, &ledger)?;
         let mut lock = lock::Lock { profile, ..ledger.lock.clone() };
+        lock.files.retain(|key, _| !setup.former_copies.contains(key));
         let is_known = |id: &String| self.catalog.ids().any(|known| known == id);
         let mut remarks = Remarks::default();
         let selected = if named.is_empty() {
@@ -158,6 +159,7 @@ impl Workspace {
             hosts: selected.into_iter().collect(),
             chosen: lock.hosts.clone(),
             frozen,
+            untouched: lock.files_made_from(&setup.unreadable),
             force: request.force,
             diffs,
         };

@@ -13,9 +13,11 @@ use crate::base::machine::{Machine, Os};
 use crate::descriptor::{Host, Write};
 use crate::model::manifest::Manifest;
 use crate::model::remark::Remarks;
+use crate::model::source::Unreadable;
 use crate::model::{Scope, Surface};
 use crate::place::Workspace;
 use crate::place::sources::Sources;
+use crate::place::{Empty, View};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -64,10 +66,25 @@ pub fn validate(workspace: &Workspace, file: &Path) -> Result<Valid> {
         return Ok(Valid::Descriptor { writes: targets(&host), id: host.descriptor.id });
     }
     let manifest = ManifestFile::new(source);
-    let setup = manifest.setup(None, &workspace.catalog, &sources)?;
+    // Only the workspace's own lock can tell our copies from sources.
+    let ledger = workspace.ledger(false).ok().filter(|_| workspace.root == sources.root);
+    let view: &dyn View = ledger.as_ref().map_or(&Empty, |ledger| ledger);
+    let setup_of = |profile: Option<&str>| {
+        let setup = manifest.setup(profile, &workspace.catalog, &sources, view)?;
+        let mut problems = Vec::new();
+        for Unreadable { error, .. } in &setup.unreadable {
+            match error.downcast_ref::<Problems>() {
+                Some(found) => problems.extend(found.0.iter().cloned()),
+                None => anyhow::bail!("{error:#}"),
+            }
+        }
+        ensure!(problems.is_empty(), Problems(problems));
+        anyhow::Ok(setup)
+    };
+    let setup = setup_of(None)?;
     let (mut problems, mut notes) = (Vec::new(), setup.remarks);
     for profile in manifest.profiles() {
-        match manifest.setup(Some(profile), &workspace.catalog, &sources) {
+        match setup_of(Some(profile)) {
             Ok(setup) => {
                 for remark in setup.remarks.0 {
                     let is_said = notes.0.iter().any(|it| it.to_string() == remark.to_string());

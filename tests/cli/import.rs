@@ -42,9 +42,7 @@ fn import_then_apply_ends_clean() {
         sandbox.read(".mcp.json").contains("hunter22")
             && !sandbox.read(".codex/config.toml").contains("hunter")
     );
-    let texts = sandbox.read("AGENTS.md") + &sandbox.read("CLAUDE.md");
-    assert_eq!((texts.matches("Be brief.").count(), texts.matches("Use plan mode.").count()), (1, 1));
-    assert!(!sandbox.exists(".cursor/skills/notes") && sandbox.exists(".agents/skills/notes/SKILL.md"));
+    assert!(sandbox.exists(".cursor/skills/notes") && sandbox.exists(".claude/skills/other/SKILL.md"));
     sandbox.ok("import").says("Nothing new");
 
     sandbox.set("API_KEY", "hunter22").set("SEARCH_TOKEN", "hunter33");
@@ -119,66 +117,11 @@ fn a_skill_that_links_lead_to_stays_where_it_is() {
         .skill(".agents/skills/notes", "")
         .link(".claude/skills/notes", "../../.agents/skills/notes")
         .ok("import");
-    assert_eq!(sandbox.value("adapters.yaml")["skills"], json!([".agents/skills/notes"]));
+    assert_eq!(sandbox.value("adapters.yaml")["skills"], json!([".agents/skills/*"]));
     sandbox.apply("");
     assert!(
         sandbox.path(".claude/skills/notes").is_symlink() && sandbox.exists(".claude/skills/notes/SKILL.md")
     );
-}
-
-/// The hosts' files that `apply` made of a role and a command, with neither a lock nor sources.
-fn rendered(hosts: &str, role: &str, keeps_manifest: bool) -> Sandbox {
-    let sandbox = Sandbox::with(hosts, "agents: [own/review.md]\ncommands: [own/fix.md]");
-    sandbox.write("own/review.md", format!("---\ndescription: Reviews.\n{role}\n---\nFind faults.\n"));
-    sandbox.write(
-        "own/fix.md",
-        "---\ndescription: Fixes.\nargument-hint: issue\n---\nFix $1.\n\nSee $ARGUMENTS.\n",
-    );
-    sandbox.ok("apply");
-    std::fs::remove_file(sandbox.path("adapters.lock")).unwrap();
-    if !keeps_manifest {
-        std::fs::remove_dir_all(sandbox.path("own")).unwrap();
-        sandbox.manifest(hosts, "");
-    }
-    sandbox
-}
-
-#[test]
-fn cards_that_apply_wrote_import_as_one_and_are_written_the_same_again() {
-    let roles = [
-        "model: sonnet\ncolor: red",
-        "access: read-only",
-        "access: workspace",
-        "tools: [read, glob, web-fetch]",
-        "tools: [read, shell, mcp__db__query]\naccess: workspace",
-    ];
-    for hosts in ["all", "codex, gemini", "cursor, opencode", "grok, kiro"] {
-        for (role, keeps_manifest) in roles.iter().flat_map(|role| [(role, true), (role, false)]) {
-            let sandbox = rendered(hosts, role, keeps_manifest);
-            let before = sandbox.tree();
-            sandbox.ok("import").never_says("left where it is");
-            assert_eq!(sandbox.value("adapters.yaml")["skills"], json!(null));
-            sandbox.ok("apply");
-            let after = sandbox.tree();
-            for (name, content) in before.iter().filter(|(name, _)| !name.ends_with("adapters.yaml")) {
-                assert_eq!(after.get(name), Some(content), "{name} of {hosts} with {role}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_card_that_means_something_else_on_one_host_still_clashes() {
-    for (file, from, to) in [
-        (".gemini/agents/review.md", "read_file", "write_file"),
-        (".gemini/agents/review.md", "Find faults", "Find none"),
-        (".gemini/commands/fix.toml", "Fix $1", "Break $1"),
-    ] {
-        let sandbox = rendered("claude-code, codex, gemini", "access: read-only", false);
-        sandbox.edit(file, from, to).run("import").exits(1).says(&format!("{file}: it clashes"));
-        sandbox.ok("apply");
-        assert!(sandbox.read(file).contains(to));
-    }
 }
 
 #[test]

@@ -127,25 +127,27 @@ fn what_a_file_already_says_is_not_said_again() {
 
 #[test]
 fn a_rule_for_one_host_stays_in_that_hosts_own_file() {
-    let sandbox = Sandbox::with("cursor, codex", "instructions: [all.md, one.md]");
-    sandbox.write("all.md", "---\nglobs: '*.rs'\n---\nFor all.\n");
+    let sandbox = Sandbox::with("cursor, codex", "instructions: [one.md]");
     sandbox.write("one.md", "---\nglobs: '*.ts'\nhosts: [cursor]\n---\nFor one.\n").apply("");
-    assert!(
-        sandbox.read(".cursor/rules/one.mdc").contains("For one.")
-            && !sandbox.exists(".cursor/rules/all.mdc")
-    );
-    assert!(
-        sandbox.read("AGENTS.md").contains("For all.") && !sandbox.read("AGENTS.md").contains("For one.")
-    );
+    assert!(sandbox.read(".cursor/rules/one.mdc").contains("For one.") && !sandbox.exists("AGENTS.md"));
 }
 
 #[test]
-fn text_that_was_imported_and_given_back_is_not_doubled() {
-    let sandbox = project("codex");
-    sandbox.write("instructions.md", "# Rules\n\nFirst.\n\nSecond.\n\nThird.\n");
-    sandbox.write("AGENTS.md", "First.\n\nThird.\n").apply("").never_says("adapters import");
-    assert_eq!(lines(&sandbox, "AGENTS.md"), ["First.", "Third.", "# Rules", "Second."]);
-    // Beside text of its own, a shared paragraph may be chance, and our text needs it where it stands.
-    sandbox.edit("AGENTS.md", "Third.", "Mine.").apply("").says("`adapters import` joins the two");
-    assert_eq!(lines(&sandbox, "AGENTS.md"), ["First.", "Mine.", "# Rules", "First.", "Second.", "Third."]);
+fn a_rule_that_would_be_cut_off_is_pointed_to() {
+    let sandbox = Sandbox::with("codex", "instructions: [.claude/rules/*.md]");
+    sandbox.write(".claude/rules/a.md", "Short.").write(".claude/rules/b.md", "word ".repeat(7000)).apply("");
+    assert_eq!(lines(&sandbox, "AGENTS.md"), ["Short.", "- Before any work, read `.claude/rules/b.md`."]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_at_the_root_do_not_change_where_a_folders_files_are() {
+    let sandbox = Sandbox::with("claude-code, codex", "instructions: [AGENTS.md, web/AGENTS.md]");
+    sandbox
+        .write("docs/agents.md", "Root.\n")
+        .link("AGENTS.md", "docs/agents.md")
+        .link("CLAUDE.md", "AGENTS.md");
+    sandbox.write("web/AGENTS.md", "Web.\n").apply("");
+    assert_eq!(lines(&sandbox, "web/CLAUDE.md"), ["@AGENTS.md"]);
+    assert_eq!(lines(&sandbox, "CLAUDE.md").len(), 2);
 }

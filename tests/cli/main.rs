@@ -1,7 +1,6 @@
 //! Behaviour tests. They are one program, so that it is linked once.
 
 mod adoption;
-mod cards;
 mod descriptors;
 mod docs;
 mod doctor;
@@ -13,6 +12,7 @@ mod guard;
 mod hooks;
 mod import;
 mod import_keeps;
+mod in_place;
 mod instructions;
 mod inventory;
 mod layers;
@@ -23,9 +23,11 @@ mod native_hooks;
 mod ownership;
 mod packs;
 mod permissions;
+mod prompts;
 mod releases;
 mod remote;
 mod report;
+mod rules;
 mod servers;
 mod sessions;
 mod settings;

@@ -28,15 +28,11 @@ fn the_fewest_folders_reach_every_host() {
 }
 
 #[test]
-fn an_invalid_skill_is_refused_with_its_line() {
+fn a_skill_that_no_host_could_load_is_refused_with_its_line() {
     for (text, expected) in [
-        ("no front matter", "a skill needs a `name`"),
+        ("", "is empty"),
         ("---\nname: notes\n", "never ends"),
-        ("---\nname: notes\n---\n", "a skill needs a `description`"),
-        ("---\ndescription: x\nname: other\n---\n", "SKILL.md:3:7"),
-        ("---\nname: No--tes\ndescription: x\n---\n", "this is not a skill's name"),
-        ("---\nname: notes\ndescription: Use when: editing\n---\n", "SKILL.md:3:"),
-        (&format!("---\nname: notes\ndescription: {}\n---\n", "é".repeat(1025)), "longer than 1024"),
+        ("---\nname: notes\ndescription: [a\n---\n", "SKILL.md:"),
     ] {
         let sandbox = Sandbox::with("codex", SKILLS);
         sandbox.write("skills/notes/SKILL.md", text).run("apply").exits(1).says(expected);
@@ -202,20 +198,15 @@ fn a_namesake_that_comes_later_is_spoken_of() {
 
 #[cfg(unix)]
 #[test]
-fn what_is_private_stays_private_in_copies_and_when_it_comes_back() {
+fn what_is_private_stays_private_in_copies() {
     let sandbox = Sandbox::new();
     let (folder, file) = ("~/.claude/skills/notes/own", "~/.claude/skills/notes/own/diary.md");
     sandbox.skill("~/.claude/skills/notes", "").write(file, "").chmod(file, 0o644).chmod(folder, 0o700);
     sandbox.write("~/.claude/CLAUDE.md", "Mine.\n").chmod("~/.claude/CLAUDE.md", 0o600);
     sandbox.ok("import --scope user --host claude-code");
-    for source in ["skills/notes/own/diary.md", "instructions.md"] {
-        assert_eq!(sandbox.mode(&format!("~/.config/adapters/{source}")), 0o600, "{source}");
-    }
-    for back in ["undo", "remove"] {
-        sandbox.apply("--scope user");
-        assert!(sandbox.path("~/.claude/skills/notes").is_symlink());
-        sandbox.ok(&format!("{back} --scope user"));
-        assert_eq!((sandbox.mode(folder), sandbox.mode(file)), (0o700, 0o644), "{back}");
+    sandbox.edit("@config/adapters.yaml", "[claude-code]", "[claude-code, zed]").apply("--scope user");
+    for copy in ["~/.agents/skills/notes/own/diary.md", "~/.config/zed/AGENTS.md"] {
+        assert_eq!(sandbox.mode(copy), 0o600, "{copy}");
     }
 }
 

@@ -8,7 +8,7 @@ use crate::surfaces::doctor::Doctor;
 
 impl Checks for AgentsHandler {
     fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
-        check.cards(&["agents"], check.host.cards(Surface::Agents));
+        check.prompt_files(&["agents"], check.host.prompt_files(Surface::Agents));
     }
 
     fn diagnose(&self, doctor: &mut Doctor<'_>) {

@@ -20,9 +20,9 @@ pub struct AgentsHandler;
 
 impl Handler for AgentsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
-        loader.each_match("agents", &manifest.agents, |loader, path, is_named| {
-            loader.card(Surface::Agents, path, is_named)
-        });
+        let patterns = manifest.agents.iter().map(String::as_str);
+        loader
+            .each_source(Surface::Agents, patterns, |loader, found, _| loader.prompt(Surface::Agents, found));
     }
 
     fn is_used(&self, setup: &Setup) -> bool {
@@ -30,15 +30,17 @@ impl Handler for AgentsHandler {
     }
 
     fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
-        super::cards::render::render(&setup.agents, Surface::Agents, site, out);
+        for reader in site.readers(Surface::Agents, &mut out.remarks) {
+            super::prompts::render::render(&setup.agents, Surface::Agents, &reader, site, out);
+        }
     }
 
     fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {
-        layer.in_places(host, Surface::Agents, |spot| layer.cards(host, Surface::Agents, spot))
+        layer.in_places(host, Surface::Agents, |spot| layer.prompt_files(host, Surface::Agents, spot))
     }
 
     fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
-        let groups = importer.card_groups(Surface::Agents, &importer.all_hosts.clone())?;
-        importer.cards(Surface::Agents, groups)
+        importer.name_prompt_files(self, importer.files_of(Surface::Agents), |_| false);
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::surfaces::doctor::Doctor;
 
 impl Checks for CommandsHandler {
     fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
-        check.cards(&["commands"], check.host.cards(Surface::Commands));
+        check.prompt_files(&["commands"], check.host.prompt_files(Surface::Commands));
     }
 
     fn diagnose(&self, doctor: &mut Doctor<'_>) {

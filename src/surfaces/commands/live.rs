@@ -44,7 +44,7 @@ impl LiveChecks for CommandsHandler {
 
 /// What the model should get. The arguments are in it only where the host's file has a word for them.
 fn expanded(claims: &Claims<'_>, subject: &Subject) -> String {
-    let has_arguments = claims.probe.host.cards(Surface::Commands).is_some_and(|commands| {
+    let has_arguments = claims.probe.host.prompt_files(Surface::Commands).is_some_and(|commands| {
         let file = format!("{COMMAND}{}", commands.suffix());
         commands.arguments.is_some()
             && claims.steps_for(subject).iter().any(|step| step.file.ends_with(&file))

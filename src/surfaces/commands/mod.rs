@@ -1,5 +1,6 @@
 //! Slash commands.
 
+mod as_skills;
 mod check;
 mod live;
 
@@ -20,8 +21,9 @@ pub struct CommandsHandler;
 
 impl Handler for CommandsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
-        loader.each_match("commands", &manifest.commands, |loader, path, is_named| {
-            loader.card(Surface::Commands, path, is_named)
+        let patterns = manifest.commands.iter().map(String::as_str);
+        loader.each_source(Surface::Commands, patterns, |loader, found, _| {
+            loader.prompt(Surface::Commands, found)
         });
     }
 
@@ -30,16 +32,19 @@ impl Handler for CommandsHandler {
     }
 
     fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
-        let unable = super::cards::render::render(&setup.commands, Surface::Commands, site, out);
-        super::skills::render::commands(setup, &site.with(unable), out);
+        let (able, unable) = site.hosts.iter().partition(|host| site.reader(host, Surface::Commands).is_ok());
+        for reader in site.with(able).readers(Surface::Commands, &mut out.remarks) {
+            super::prompts::render::render(&setup.commands, Surface::Commands, &reader, site, out);
+        }
+        as_skills::render(setup, &site.with(unable), out);
     }
 
     fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {
-        layer.in_places(host, Surface::Commands, |spot| layer.cards(host, Surface::Commands, spot))
+        layer.in_places(host, Surface::Commands, |spot| layer.prompt_files(host, Surface::Commands, spot))
     }
 
     fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
-        let groups = importer.card_groups(Surface::Commands, &importer.all_hosts.clone())?;
-        importer.cards(Surface::Commands, groups)
+        importer.name_prompt_files(self, importer.files_of(Surface::Commands), |_| false);
+        Ok(())
     }
 }

@@ -1,104 +1,139 @@
-//! Imports the user's own text from instruction files, with each paragraph once.
+//! Names the instruction files and rules that hosts have.
 
-use anyhow::{Result, ensure};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use super::place::imports;
-use crate::base::front_matter::FrontMatter;
-use crate::document::prose::news;
-use crate::document::region::Marked;
+use serde_json::json;
+
+use super::InstructionsHandler;
 use crate::model::Surface;
-use crate::model::artifact::{Blob, Content, Slot};
-use crate::model::setup::{Instruction, Setup};
-use crate::place::View;
-use crate::reconcile::lock::Record;
-use crate::surfaces::importer::{Importer, Origin};
+use crate::model::found::Fate;
+use crate::model::instruction::Instruction;
+use crate::place::known::Located;
+use crate::place::{Site, View};
+use crate::surfaces::importer::Importer;
+use crate::surfaces::naming::in_one_line;
+use crate::surfaces::references::Passage;
 
-impl Importer<'_> {
-    pub fn instructions(&mut self) -> Result<()> {
-        let origins = self.origins(Surface::Instructions);
-        let mut known: Vec<String> = self.setup.instructions.iter().map(|it| it.text.clone()).collect();
-        for origin in &origins {
-            let (key, disk) = (&origin.key, &self.ledger.disk);
-            let Ok(real) = disk.real(key).map_err(|error| self.plan.remarks.error(&error)) else { continue };
-            // A line that imports another of these files says nothing once they are one.
-            let is_import = |line: &&str| {
-                let targets = |host| origins.iter().any(|other| imports(host, key, line, &other.key));
-                !line.trim().contains(' ') && origin.readers.iter().any(|(host, _)| targets(host))
-            };
-            let text = self
-                .ledger
-                .user_text(key)
-                .lines()
-                .filter(|line| !is_import(line))
-                .collect::<Vec<_>>()
-                .join("\n");
-            if text.trim().is_empty() || self.setup.instructions.iter().any(|source| source.path == real) {
-                continue;
-            }
-            if let Err(error) = self.check_text(origin, &text) {
-                self.leave(&format!("the text in {}", self.workspace.machine.show(key)), &error);
-                continue;
-            }
-            let news = news(text.trim_matches('\n'), &known);
-            let is_linked = !crate::base::machine::is_user_key(key) && disk.key_of(&real, key) != *key;
-            if is_linked {
-                self.list("instructions", self.workspace.sources().name(&real));
-                self.report(key, &Surface::Instructions.into(), origin.hosts());
-            } else if let Err(error) = self.adopt_text(origin) {
-                self.plan.remarks.error(&error);
-                continue;
-            } else if !news.is_empty() {
-                self.add_source(key, &news, !known.is_empty())?;
-            }
-            known.push(text);
-        }
-        Ok(())
-    }
+/// The real path of each file that is a source or part of one, and how it is so.
+type Taken = BTreeMap<PathBuf, String>;
 
-    fn check_text(&self, origin: &Origin<'_>, text: &str) -> Result<()> {
-        let front = FrontMatter::lenient(&origin.key, text.trim_start_matches('\n'));
-        ensure!(
-            !front.is_ok_and(|front| front.fields().is_object()),
-            "a source would not keep its front matter"
+/// True if a text holds nothing but imports.
+fn only_imports(passage: Passage<'_>, site: &Site<'_>) -> bool {
+    let imports = passage.imports(site).into_iter().map(|(span, _)| &passage.text[span]).collect::<Vec<_>>();
+    passage.text.split_whitespace().eq(imports)
+}
+
+impl<'a> Importer<'a> {
+    pub fn instructions(&mut self) {
+        let (rules, mut files): (Vec<_>, Vec<_>) =
+            self.files_of(Surface::Instructions).into_iter().partition(|it| it.place.is_folder);
+        // In each folder, the most widely read file comes first.
+        files.sort_by_key(|it| {
+            (it.folder.matches('/').count(), it.folder.clone(), Reverse(it.place.readers.len()))
+        });
+        let loaded = self.load_alone(
+            &InstructionsHandler,
+            Surface::Instructions,
+            &files.iter().map(|it| &it.key).collect::<Vec<_>>(),
         );
-        let source = Instruction { path: Default::default(), text: text.to_owned() };
-        self.check_written(
-            &super::InstructionsHandler,
-            &Setup { instructions: vec![source], ..Setup::default() },
-            &origin.hosts(),
-            |_| true,
-        )
+        let loaded = loaded.unwrap_or_default();
+        let mut named = self.setup.instructions.clone();
+        let mut taken = Taken::new();
+        named.iter().for_each(|it| self.take(it, &mut taken));
+        for file in files {
+            if let Some(unreadable) = loaded.unreadable.iter().find(|it| it.key == file.key) {
+                self.leave_file(&file, in_one_line(&unreadable.error));
+                continue;
+            }
+            match loaded.instructions.iter().find(|it| it.source.key == file.key) {
+                _ if file.place.readers[0].1.place.personal => {
+                    self.leave_file(&file, "it is one person's own file")
+                }
+                Some(instruction) => self.name_main_file(&file, instruction, &mut named, &mut taken),
+                None if self.ledger.is_ours(&file.key) => {
+                    self.account(&file, Fate::Adopted, Some("adapters wrote it".to_owned()))
+                }
+                None => self.leave_file(&file, "it has no text"),
+            }
+        }
+        let catalog = &self.workspace.catalog;
+        self.name_prompt_files(&InstructionsHandler, rules, |key| {
+            super::load::dialect_by_suffix(catalog, key).is_some()
+        });
     }
 
-    fn add_source(&mut self, key: &str, text: &str, differs: bool) -> Result<()> {
-        let stem =
-            key.rsplit('/').next().unwrap_or(key).trim_end_matches(".md").trim_matches('.').to_lowercase();
-        let names = ["instructions.md".to_owned(), format!("instructions-{stem}.md")].into_iter();
-        let name = names
-            .chain((2..).map(|number| format!("instructions-{stem}-{number}.md")))
-            .find(|it| self.is_free(it))
-            .unwrap_or_default();
-        if differs {
-            let reason = format!(
-                "{key} says what the others do not; that part is in {name}, which every host now gets"
-            );
-            self.plan.remarks.note("instructions", reason);
-        }
-        self.create(&name, Blob::text(format!("{text}\n"), self.mode_like(key)))?;
-        self.list("instructions", name);
-        Ok(())
+    fn site(&self) -> Site<'a> {
+        self.workspace.site(&Default::default(), self.ledger, false)
     }
 
-    fn adopt_text(&mut self, origin: &Origin<'_>) -> Result<()> {
-        let key = &origin.key;
-        let (_, original) = self.original(key)?;
-        let marked = Marked::parse(original[""].bytes()).map_err(|error| error.in_file(key))?;
-        let fields = Content::Text(marked.whole()).fields();
-        let mut owners = origin.hosts();
-        if let Some(record) = self.ledger.lock.record(key, &Slot::Region) {
-            owners.extend(record.owners.iter().cloned());
+    fn take(&self, instruction: &Instruction, taken: &mut Taken) {
+        let name = self.workspace.machine.show(&instruction.source.key);
+        taken.entry(instruction.source.real.clone()).or_insert_with(|| format!("it is the same as {name}"));
+        for key in Passage::new(&instruction.text, &instruction.source.key).all_imports(&self.site()) {
+            taken.extend(self.ledger.real(&key).map(|real| (real, format!("{name} imports it"))));
         }
-        self.adopt(key, None, Record::new(Surface::Instructions.into(), Slot::Region, owners, fields));
-        Ok(())
+    }
+
+    fn name_main_file(
+        &mut self,
+        file: &Located<'a>,
+        instruction: &Instruction,
+        named: &mut Vec<Instruction>,
+        taken: &mut Taken,
+    ) {
+        let Instruction { source, text, .. } = instruction;
+        if named.iter().any(|it| it.source.key == source.key) {
+            return self.account(file, Fate::Source, None);
+        }
+        self.used_places.push(file.place.clone());
+        let show = |key: &str| self.workspace.machine.show(key);
+        let (site, passage) = (self.site(), Passage::new(text, &source.key));
+        let neighbours = || named.iter().filter(|it| it.source.folder == source.folder && !it.is_rule());
+        let equal = neighbours()
+            .find(|it| it.text == *text)
+            .map(|it| format!("it says the same as {}", show(&it.source.key)));
+        let is_taken =
+            |(_, key): &(_, String)| self.ledger.real(key).is_some_and(|real| taken.contains_key(&real));
+        let only_forwards = only_imports(passage, &site) && passage.imports(&site).iter().all(is_taken);
+        // A link from one folder to the file of another makes that text apply in both.
+        let is_elsewhere = |it: &Instruction| {
+            it.source.real == source.real && !it.source.folder.is_empty() && it.source.folder != source.folder
+        };
+        let same = taken.get(&source.real).filter(|_| !named.iter().any(is_elsewhere)).cloned();
+        if let Some(reason) =
+            same.or(equal).or(only_forwards.then(|| "it only imports another source".to_owned()))
+        {
+            return self.account(file, Fate::Source, Some(reason));
+        }
+        let foremost =
+            neighbours().find(|it| it.is_main_file() && it.hosts.is_none() && it.source.host != source.host);
+        let mut reason = None;
+        let mut instruction = instruction.clone();
+        if let Some(foremost) = foremost {
+            let (own, shared, owner) = (show(&source.key), show(&foremost.source.key), file.place.owner());
+            let is_importing = passage
+                .all_imports(&site)
+                .iter()
+                .any(|it| self.ledger.real(it).as_ref() == Some(&foremost.source.real));
+            if !is_importing {
+                let advice = format!(
+                    "to join them, move its text into {shared} and delete it; `apply` then sends its hosts there"
+                );
+                let note =
+                    format!("it differs from {shared}, which the hosts that read neither get; {advice}");
+                self.plan.remarks.note(&own, note);
+            }
+            reason = Some(format!("the hosts that read it keep it, and the others get {shared}"));
+            instruction.hosts = Some(vec![owner.id().to_owned()]);
+            self.list("instructions", json!({"path": source.key, "hosts": [owner.id()]}));
+        } else {
+            self.list("instructions", source.key.as_str());
+            self.take(&instruction, taken);
+        }
+        taken.entry(source.real.clone()).or_insert_with(|| format!("it is the same as {}", source.key));
+        named.push(instruction);
+        self.account(file, Fate::Source, reason);
     }
 }

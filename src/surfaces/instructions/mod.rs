@@ -1,11 +1,13 @@
 //! Standing instructions and rules.
 
 mod check;
+mod folder;
 mod import;
 mod live;
 mod load;
 mod place;
 mod render;
+mod rule;
 
 use anyhow::Result;
 
@@ -13,6 +15,7 @@ use super::importer::Importer;
 use super::item::Item;
 use super::layer::Layer;
 use super::loader::Loader;
+use super::references::Passage;
 use super::{Handler, Rendered};
 use crate::descriptor::Host;
 use crate::model::Surface;
@@ -24,32 +27,40 @@ use crate::place::View;
 
 pub struct InstructionsHandler;
 
+/// Instruction files also point to the skills of folders below the root.
+fn has_text(setup: &Setup) -> bool {
+    !setup.instructions.is_empty()
+        || setup.unreadable.iter().any(|it| it.surface == Surface::Instructions)
+        || setup.skills.iter().any(|skill| !skill.source.folder.is_empty())
+}
+
 impl Handler for InstructionsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
-        loader.each_match("instructions", &manifest.instructions, Loader::instruction);
+        loader.instructions(&manifest.instructions);
     }
 
     fn is_used(&self, setup: &Setup) -> bool {
-        !setup.instructions.is_empty() || !setup.rules.is_empty() || setup.access.is_some()
+        has_text(setup) || setup.access.is_some()
     }
 
     fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         let asked = super::settings::render::unenforced_access(setup, site);
-        if !setup.instructions.is_empty() || !setup.rules.is_empty() || asked.is_some() {
+        if has_text(setup) || asked.is_some() {
             render::render(setup, asked, site, out);
         }
     }
 
     fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {
         let surface = Surface::Instructions;
-        let folders = host.card_spots(surface, layer.scope, &layer.ledger.disk.workspace.machine);
-        let rules = folders.iter().flat_map(|folder| layer.cards(host, surface, folder));
+        let folders = host.prompt_spots(surface, layer.scope, &layer.ledger.disk.workspace.machine);
+        let rules = folders.iter().flat_map(|folder| layer.prompt_files(host, surface, folder));
         let files = layer.in_places(host, surface, |spot| {
-            let is_imported = spot.hidden_by.iter().any(|from| {
-                layer.ledger.read(from).is_some_and(|text| {
-                    place::imports(host, from, &String::from_utf8_lossy(&text), &spot.key)
-                })
-            });
+            let is_imported = folder::block(host).import.is_some()
+                && spot.hidden_by.iter().any(|from| {
+                    let text =
+                        String::from_utf8_lossy(&layer.ledger.read(from).unwrap_or_default()).into_owned();
+                    Passage::new(&text, from).mentions().iter().any(|(_, key)| *key == spot.key)
+                });
             let keys = layer
                 .ledger
                 .matching(&spot.key)
@@ -65,8 +76,7 @@ impl Handler for InstructionsHandler {
     }
 
     fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
-        importer.instructions()?;
-        let groups = importer.card_groups(Surface::Instructions, &importer.all_hosts.clone())?;
-        importer.cards(Surface::Instructions, groups)
+        importer.instructions();
+        Ok(())
     }
 }

@@ -1,120 +1,290 @@
-//! Which instruction files get the text, which import it, and which must carry what they hide.
+//! Decides which file of a folder gets which message, and which file imports another instead.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::base::machine::{is_user_key, slashed};
+use super::folder::{Folder, Message, block};
+use crate::base::keys;
+use crate::base::machine::is_user_key;
 use crate::base::template;
-use crate::descriptor::{Host, Place, Spot};
-use crate::place::cover::cover;
-use crate::place::{Reader, View};
+use crate::descriptor::Host;
+use crate::model::instruction::{Instruction, Trigger};
+use crate::place::Site;
+use crate::place::cover::{avoiding, cover};
+use crate::surfaces::references::path_between;
 
-#[derive(Debug, Default)]
-pub struct Placement {
-    pub key: String,
-    pub readers: Vec<usize>,
-    /// Lines that import other files.
-    pub imports: BTreeSet<String>,
-    /// Files whose own text is repeated here, because this one hides them.
-    pub carries: BTreeSet<String>,
-    /// The text is not here but in a file that is imported.
-    pub by_import: bool,
-}
+/// About how long one pointer is.
+const POINTER_BYTES: usize = 150;
+
+/// The files that were picked for a set of hosts while avoiding a set of files.
+type Picked = HashMap<(Vec<usize>, BTreeSet<String>, usize), BTreeMap<String, BTreeSet<usize>>>;
 
 /// The line with which `host` imports `target` from the file `from`.
-pub fn import_line(host: &Host, from: &str, target: &str) -> Option<String> {
-    let source = host.descriptor.instructions.as_ref()?.import.as_ref().filter(|_| !is_user_key(from))?;
-    let path = pathdiff::diff_paths(target, Path::new(from).parent()?)?;
-    template::render(source, &minijinja::context!(path => slashed(&path))).ok()
-}
-
-/// True if `text`, in the file `from`, already imports `target`.
-pub fn imports(host: &Host, from: &str, text: &str, target: &str) -> bool {
-    let spellings =
-        import_line(host, from, target).map(|line| [line.replace(target, &format!("./{target}")), line]);
-    spellings
-        .is_some_and(|spellings| text.split_whitespace().any(|word| spellings.iter().any(|it| it == word)))
-}
-
-/// `is_source` tells the files whose own text the manifest already holds, and `repeats` a text that
-/// says some of what the manifest does.
-pub fn place(
-    readers: &mut [Reader<'_>],
-    view: &dyn View,
-    is_source: impl Fn(&str) -> bool,
-    repeats: impl Fn(&str) -> bool,
-) -> Vec<Placement> {
-    follow_imports(readers, view);
-    let own_text = |key: &str| if is_source(key) { String::new() } else { view.user_text(key) };
-    let is_present = |key: &str| view.exists(key) && (!view.is_ours(key) || !view.user_text(key).is_empty());
-    let picks = cover(readers, |key| {
-        is_present(key).then(|| view.matching(key).iter().any(|it| !own_text(it).is_empty()))
-    });
-    let mut placements: Vec<Placement> =
-        picks.into_iter().map(|(key, readers)| Placement { key, readers, ..Placement::default() }).collect();
-
-    for placement in placements.iter_mut().filter(|it| !is_present(&it.key)) {
-        for reader in readers.iter() {
-            let newly_hidden = |spot: &&Spot<'_>| {
-                spot.hidden_by.contains(&placement.key) && !spot.hidden_by.iter().any(|it| is_present(it))
-            };
-            let hidden = reader.spots.iter().filter(newly_hidden).flat_map(|spot| view.matching(&spot.key));
-            for key in hidden.filter(|key| !own_text(key).is_empty()) {
-                match import_line(reader.host, &placement.key, &key) {
-                    Some(line) => placement.imports.insert(line),
-                    None => placement.carries.insert(key),
-                };
-            }
-        }
-    }
-
-    // The file with the most readers holds the text, and others import it where all their readers can.
-    let Some(main) = (0..placements.len()).rev().max_by_key(|&index| placements[index].readers.len()) else {
-        return placements;
+pub fn import_line(host: &Host, site: &Site<'_>, from: &str, target: &str) -> Option<String> {
+    let source = block(host).import.as_ref().filter(|_| !is_user_key(from))?;
+    let path = path_between(site, keys::parent(from), target);
+    // An import ends at the first space, and one that starts with another sign is not seen.
+    let is_importable = !path.contains(char::is_whitespace);
+    let path = if path.starts_with(|c: char| c == '.' || c.is_ascii_alphabetic()) {
+        path
+    } else {
+        format!("./{path}")
     };
-    let holders = std::iter::once(main).chain(0..placements.len()).collect::<Vec<_>>();
-    let mut imported = BTreeSet::new();
-    for index in (0..placements.len()).filter(|&index| index != main).chain([main]) {
-        let found = holders.iter().filter(|&&holder| holder != index && !imported.contains(&index)).find_map(
-            |&holder| {
-                let (from, to) = (&placements[index], &placements[holder]);
-                let only_here = from.readers.iter().filter(|reader| !to.readers.contains(reader));
-                let lines: Option<BTreeSet<String>> =
-                    only_here.map(|&it| import_line(readers[it].host, &from.key, &to.key)).collect();
-                // Two files that both hold the user's text may well say the same.
-                let own = own_text(&from.key);
-                let doubles = to.carries.contains(&from.key)
-                    || repeats(&own)
-                    || !own.is_empty() && !own_text(&to.key).is_empty();
-                Some((holder, lines?)).filter(|_| !doubles && !to.by_import && !is_source(&from.key))
-            },
-        );
-        if let Some((holder, lines)) = found {
-            imported.insert(holder);
-            let readers = placements[index].readers.clone();
-            placements[holder].readers.extend(readers);
-            placements[index].imports.extend(lines);
-            placements[index].by_import = true;
-        }
-    }
-    placements
+    template::render(source, &minijinja::context!(path)).ok().filter(|_| is_importable)
 }
 
-/// A file that the user's own text imports is read too, and is the best place for ours.
-fn follow_imports(readers: &mut [Reader<'_>], view: &dyn View) {
-    let all = readers.iter().flat_map(|reader| &reader.spots).filter(|spot| !spot.key.contains('*'));
-    let known: BTreeSet<String> = all.map(|spot| spot.key.clone()).collect();
-    for reader in readers
-        .iter_mut()
-        .filter(|it| it.host.descriptor.instructions.as_ref().is_some_and(|it| it.import.is_some()))
-    {
-        for from in reader.spots.clone() {
-            let text = view.user_text(&from.key);
-            for key in
-                known.iter().filter(|key| !text.is_empty() && imports(reader.host, &from.key, &text, key))
-            {
-                reader.spots.insert(0, Spot { key: key.clone(), place: Place::plain(), ..from.clone() });
+impl Folder<'_> {
+    pub fn add_pointer(
+        &mut self,
+        line: String,
+        source: &Instruction,
+        hosts: impl IntoIterator<Item = usize>,
+    ) {
+        match self.messages.iter_mut().rfind(|it| it.is_pointer && it.instruction.text == line) {
+            Some(known) => known.given_to.extend(hosts),
+            None => {
+                let pointer = Instruction {
+                    source: source.source.clone(),
+                    text: line,
+                    hosts: source.hosts.clone(),
+                    ..Instruction::default()
+                };
+                self.messages
+                    .push(Message { is_pointer: true, ..Message::new(pointer, hosts.into_iter().collect()) });
             }
         }
+    }
+
+    /// Puts each message that always holds where its hosts read it. `as_rule_file` writes one as a
+    /// host's rule file if it can, and says which hosts then have it.
+    pub fn place(&mut self, mut as_rule_file: impl FnMut(&Instruction, usize) -> Vec<usize>) {
+        let mut picked = Picked::new();
+        // A new file can hide another from a host, which then lacks what that one held.
+        loop {
+            let files_before = self.regions.len();
+            let mut message = 0;
+            while message < self.messages.len() {
+                if self.messages[message].instruction.trigger == Trigger::Always {
+                    self.place_one(message, &mut picked, &mut as_rule_file);
+                }
+                message += 1;
+            }
+            if self.regions.len() == files_before {
+                break;
+            }
+        }
+        self.drop_what_is_hidden();
+        self.import_where_possible();
+    }
+
+    fn lacking(&self, message: usize) -> Vec<usize> {
+        (0..self.readers.len()).filter(|&host| self.lacks(message, host)).collect()
+    }
+
+    fn place_one(
+        &mut self,
+        message: usize,
+        picked: &mut Picked,
+        as_rule_file: &mut impl FnMut(&Instruction, usize) -> Vec<usize>,
+    ) {
+        let instruction = &self.messages[message].instruction;
+        // A rule stays a rule file, and so does a text that other readers of the main file must not get.
+        let is_private = |host: usize| {
+            let is_shared = |key: &str| {
+                (0..self.readers.len())
+                    .any(|it| !instruction.is_for(self.readers[it].host.id()) && self.reads(it, key))
+            };
+            instruction.hosts.is_some()
+                && self.readers[host].own(self.site.view).is_some_and(|it| is_shared(&it.key))
+        };
+        let prefers_rule_file = |&host: &usize| {
+            let has_rule_files = block(self.readers[host].host)
+                .rules
+                .as_ref()
+                .is_some_and(|it| it.triggers.contains_key(&Trigger::Always));
+            has_rule_files
+                && self.key.is_empty()
+                && !self.messages[message].is_pointer
+                && (instruction.is_rule_file || is_private(host))
+        };
+        let (mut with_rules, others): (Vec<usize>, Vec<usize>) =
+            self.lacking(message).into_iter().partition(prefers_rule_file);
+        self.place_in_regions(message, others, picked);
+        // A host that will import the file which now holds the rule needs no second copy.
+        if self.messages[message].instruction.hosts.is_none()
+            && self.regions.values().any(|it| it.messages.contains_key(&message))
+        {
+            let has_region = |host: usize| {
+                self.regions.values().flat_map(|it| it.messages.values()).any(|it| it.contains(&host))
+            };
+            let importers = with_rules
+                .extract_if(.., |it| block(self.readers[*it].host).import.is_some() && has_region(*it));
+            let importers = importers.filter(|&host| self.lacks(message, host)).collect();
+            self.place_in_regions(message, importers, picked);
+        }
+        // A host that also reads another's rule files comes after that one.
+        with_rules
+            .sort_by_key(|&host| block(self.readers[host].host).rules.as_ref().map(|it| it.project.len()));
+        for &host in &with_rules {
+            if self.lacks(message, host) {
+                let reached = as_rule_file(&self.messages[message].instruction, host);
+                self.messages[message].in_rule_file_of.extend(reached);
+            }
+        }
+        with_rules.retain(|&host| self.lacks(message, host));
+        self.place_in_regions(message, with_rules, picked);
+    }
+
+    fn place_in_regions(&mut self, message: usize, hosts: Vec<usize>, picked: &mut Picked) {
+        if hosts.is_empty() {
+            return;
+        }
+        let files: BTreeSet<&String> =
+            hosts.iter().flat_map(|&it| &self.readers[it].spots).map(|it| &it.key).collect();
+        let unwanted: BTreeSet<String> =
+            files.into_iter().filter(|key| !self.bystanders(message, key).is_empty()).cloned().collect();
+        let picks =
+            picked.entry((hosts.clone(), unwanted.clone(), self.regions.len())).or_insert_with(|| {
+                let readers =
+                    avoiding(&hosts.iter().map(|&it| &self.readers[it]).collect::<Vec<_>>(), |key| {
+                        unwanted.contains(key)
+                    });
+                let has_own_text = |key: &str| {
+                    self.held_by(key).any(|it| self.messages[it].given_to.len() < self.readers.len())
+                };
+                let picks = cover(&readers, |key| self.is_present(key).then(|| has_own_text(key)));
+                picks
+                    .into_iter()
+                    .map(|(key, reached)| (key, reached.into_iter().map(|it| hosts[it]).collect()))
+                    .collect()
+            });
+        for (key, reached) in picks.clone() {
+            let own = &self.messages[message];
+            // The host whose rule this is would be told twice, so the others are sent to its file.
+            let doubles_a_rule =
+                self.bystanders(message, &key).iter().any(|it| own.in_rule_file_of.contains(it));
+            let would_be_cut =
+                own.instruction.is_rule_file && !self.has_room(&key, &own.instruction.text, &reached);
+            if (doubles_a_rule || would_be_cut) && reached.is_disjoint(&own.had_by) {
+                let source = own.instruction.clone();
+                self.messages[message].given_to.retain(|it| !reached.contains(it));
+                self.add_pointer(
+                    source.pointer(&self.site.machine.show(&source.source.key)),
+                    &source,
+                    reached,
+                );
+            } else {
+                self.regions.entry(key).or_default().messages.entry(message).or_default().extend(reached);
+            }
+        }
+    }
+
+    /// True if the `hosts` would read all of `text` in `key`, and a list of pointers after it.
+    fn has_room(&self, key: &str, text: &str, hosts: &BTreeSet<usize>) -> bool {
+        let spots = hosts.iter().flat_map(|&host| &self.readers[host].spots).filter(|spot| spot.key == key);
+        let Some(limit) = spots.filter_map(|spot| spot.place.limit).min() else { return true };
+        let held: usize = self.held_by(key).map(|it| self.messages[it].instruction.text.len()).sum();
+        held + text.len() + self.messages.len() * POINTER_BYTES <= limit
+    }
+
+    /// The hosts that would read the message in `key`, and that have it already or are not to get it.
+    fn bystanders(&self, message: usize, key: &str) -> Vec<usize> {
+        let Message { given_to, had_by, .. } = &self.messages[message];
+        let has_no_use = |host: &usize| {
+            self.is_told(message, *host, Some(key)) || !given_to.contains(host) && !had_by.contains(host)
+        };
+        (0..self.readers.len()).filter(|&host| self.reads(host, key)).filter(has_no_use).collect()
+    }
+
+    /// Takes out what was placed for hosts from which a later file hides it.
+    fn drop_what_is_hidden(&mut self) {
+        for key in self.regions.keys().cloned().collect::<Vec<_>>() {
+            let readers: Vec<usize> =
+                (0..self.readers.len()).filter(|&host| self.reads(host, &key)).collect();
+            let messages = &mut self.regions.get_mut(&key).expect("the key was just listed").messages;
+            messages.retain(|_, hosts| readers.iter().any(|it| hosts.contains(it)));
+        }
+        self.regions.retain(|_, region| !region.messages.is_empty());
+    }
+
+    /// Replaces texts by the import of a file that says just those, so that each stands once.
+    fn import_where_possible(&mut self) {
+        let readership = |key: &String| (0..self.readers.len()).filter(|&host| self.reads(host, key)).count();
+        let mut files: Vec<String> = self.regions.keys().cloned().collect();
+        files.sort_by_cached_key(|key| (readership(key), Reverse(key.clone())));
+        // A main file can be imported even if no chosen host reads it itself.
+        let mut targets = Vec::new();
+        for (message, it) in
+            self.messages.iter().enumerate().filter(|(_, it)| it.instruction.is_main_file() && !it.is_pointer)
+        {
+            let key = self.site.view.alias(&it.instruction.source.key);
+            self.users_files.entry(key.clone()).or_default().insert(message);
+            targets.push(key);
+        }
+        targets.extend(self.users_files.keys().chain(self.regions.keys()).cloned().collect::<BTreeSet<_>>());
+        let mut imported = BTreeSet::new();
+        for key in files {
+            while let Some(target) = self.best_import(&key, &targets).filter(|_| !imported.contains(&key)) {
+                let held: Vec<usize> = self.held_by(&target).collect();
+                let region = self.regions.get_mut(&key).expect("the key was just listed");
+                let moved: Vec<_> = held.iter().filter_map(|it| region.messages.remove_entry(it)).collect();
+                for (message, hosts) in moved {
+                    self.regions
+                        .get_mut(&key)
+                        .expect("as above")
+                        .imports
+                        .entry(target.clone())
+                        .or_default()
+                        .extend(&hosts);
+                    if let Some(needed_by) =
+                        self.regions.get_mut(&target).and_then(|it| it.messages.get_mut(&message))
+                    {
+                        needed_by.extend(hosts);
+                    }
+                }
+                imported.insert(target);
+            }
+        }
+    }
+
+    /// The file that holds the most of a region's texts and no other text, if its hosts can import it.
+    fn best_import(&self, key: &str, targets: &[String]) -> Option<String> {
+        let region = &self.regions[key];
+        let texts_gained = |target: &&String| -> Option<usize> {
+            let held: BTreeSet<usize> = self.held_by(target).collect();
+            let texts: Vec<&usize> = held.iter().filter(|&&it| !self.messages[it].is_pointer).collect();
+            let hosts: BTreeSet<usize> =
+                held.iter().filter_map(|it| region.messages.get(it)).flatten().copied().collect();
+            let is_all_of_it = |&&message: &&usize| {
+                let Instruction { source, text, .. } = &self.messages[message].instruction;
+                let own_text = self.site.view.user_text(target);
+                own_text == *text
+                    || self.site.view.real(target).as_ref() == Some(&source.real)
+                        && !self.messages[message].instruction.is_rule()
+            };
+            let is_whole = || {
+                !self.users_files.contains_key(*target)
+                    || self.site.view.user_text(target).is_empty()
+                    || texts.iter().any(is_all_of_it)
+            };
+            let can_follow = |&host: &usize| {
+                let host_itself = self.readers[host].host;
+                let may_see = held.iter().all(|&it| {
+                    !self.messages[it].is_pointer || self.messages[it].instruction.is_for(host_itself.id())
+                });
+                may_see
+                    && (self.reads(host, target)
+                        || import_line(host_itself, self.site, key, target).is_some())
+            };
+            let imports_more = self.regions.get(*target).is_some_and(|it| !it.imports.is_empty());
+            let adds_no_text = texts.iter().all(|it| region.messages.contains_key(it));
+            let is_needed = hosts.iter().any(|&host| !self.reads(host, target));
+            let fits =
+                *target != key && target.ends_with(".md") && !imports_more && adds_no_text && is_needed;
+            (fits && is_whole() && !texts.is_empty() && hosts.iter().all(can_follow)).then_some(texts.len())
+        };
+        let ranked =
+            targets.iter().enumerate().filter_map(|(index, it)| Some((texts_gained(&it)?, Reverse(index))));
+        ranked.max().map(|(_, Reverse(index))| targets[index].clone())
     }
 }

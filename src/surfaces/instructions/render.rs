@@ -1,121 +1,284 @@
-//! The managed region of each instruction file.
+//! Rule files, and the marked region of each instruction file, in every folder that has instructions.
 
-use super::place as instructions;
-use super::place::Placement;
-use crate::document::prose::{news, overlap, says};
-use crate::model::artifact::{Artifact, Content, Slot};
-use crate::model::card::Card;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::folder::{Folder, Message, Region, block, rule_reader};
+use super::place::import_line;
+use super::rule;
+use crate::base::keys;
+use crate::descriptor::{Search, Spot, Write};
+use crate::document::region::{Marked, without_markers};
+use crate::model::artifact::{Artifact, Blob, Content, Slot};
+use crate::model::instruction::{Instruction, Trigger};
 use crate::model::remark::Weight;
 use crate::model::setup::Setup;
-use crate::model::{Level, Surface};
-use crate::model::{Noun, Subject};
-use crate::place::Site;
+use crate::model::source::Source;
+use crate::model::{Level, Noun, Subject, Surface};
+use crate::place::{Reader, Site};
 use crate::surfaces::Rendered;
-use crate::surfaces::cards::render as cards;
-
-/// A scoped rule in words, for a host that has no files for such rules.
-fn spelled_out(rule: &Card) -> String {
-    let files = (!rule.globs.is_empty())
-        .then(|| format!("when you work on files that match `{}`", rule.globs.join("`, `")));
-    let when =
-        files.or(rule.description.as_ref().map(|description| format!("where this fits: {description}")));
-    format!("The following applies only {}\n\n{}", when.unwrap_or_default(), rule.body)
-}
-
-/// What the `sources` add to a file's `own` text. Single paragraphs are left out only where the
-/// sources say all of that text, as they do when it was imported and then given back.
-fn unsaid(sources: &[String], own: &str) -> Vec<String> {
-    let new = sources.iter().filter(|source| !says(own, source));
-    if own.is_empty() || !news(own, sources).is_empty() {
-        return new.cloned().collect();
-    }
-    new.map(|source| news(source, &[own.to_owned()])).filter(|rest| !rest.is_empty()).collect()
-}
+use crate::surfaces::references::{Imports, Passage};
 
 /// `asked` is a line to add for hosts that do not enforce the main agent's access.
 pub fn render(setup: &Setup, asked: Option<&str>, site: &Site<'_>, out: &mut Rendered) {
-    let subject = Subject::from(Surface::Instructions);
-    let mut readers = site.readers(Surface::Instructions, &mut out.remarks);
-    let is_source = |key: &str| {
-        site.view.real(key).is_some_and(|real| setup.instructions.iter().any(|it| it.path == real))
-    };
-    let repeats = |text: &str| setup.instructions.iter().any(|source| overlap(text, &source.text));
-    let placements = instructions::place(&mut readers, site.view, is_source, repeats);
-    for (index, reader) in readers.iter().enumerate() {
-        if !placements.iter().any(|placement| placement.readers.contains(&index)) {
-            out.remarks.skip(reader.host.id(), &subject, "another file hides every file that can be written");
+    let readers = site.readers(Surface::Instructions, &mut out.remarks);
+    let mut by_folder: BTreeMap<&str, Vec<&Instruction>> = [("", Vec::new())].into();
+    setup.instructions.iter().for_each(|it| by_folder.entry(&it.source.folder).or_default().push(it));
+    let mut folders: Vec<Folder<'_>> =
+        by_folder.iter().map(|(key, sources)| Folder::survey(site, &readers, key, sources)).collect();
+    if let Some(line) = asked {
+        let instruction = Instruction::plain(Source::default(), line.to_owned());
+        folders[0].messages.push(Message::new(instruction, (0..readers.len()).collect()));
+    }
+    let rules = RuleFiles { site, readers: readers.iter().map(|it| rule_reader(it, site)).collect() };
+    let pointers: Vec<_> =
+        folders.iter_mut().flat_map(|folder| give_conditions(folder, &rules, out)).collect();
+    for (rule, host) in pointers {
+        let reason = "the host gets no rule file, so a line in its instructions points to the source";
+        out.remarks.degraded(readers[host].host.id(), Level::InstructionBacked, "rules", reason);
+        folders[0].add_pointer(rule.pointer(&site.machine.show(&rule.source.key)), &rule, [host]);
+    }
+    point_to_nested_skills(setup, &mut folders[0]);
+    keep_pointers_to_unreadable(setup, &mut folders[0]);
+    for folder in &mut folders {
+        folder.place(|rule, host| rules.write(rule, host, out));
+        folder.report(out);
+        folder.regions.iter().for_each(|(key, region)| folder.write(key, region, out));
+    }
+}
+
+/// Gives a rule file to each host that lacks something that holds only under a condition. For a
+/// host that does not read folders below the root, being in such a folder is a condition too.
+/// Returns what no rule file could say.
+fn give_conditions(
+    folder: &mut Folder<'_>,
+    rules: &RuleFiles<'_>,
+    out: &mut Rendered,
+) -> Vec<(Instruction, usize)> {
+    let mut unsaid = Vec::new();
+    for message in 0..folder.messages.len() {
+        for host in folder.messages[message].given_to.clone() {
+            let instruction = &folder.messages[message].instruction;
+            let block = block(folder.readers[host].host);
+            let reads_folder = folder.key.is_empty() || block.nested;
+            let is_always = instruction.trigger == Trigger::Always;
+            // A rule that the host reads as plain text could be hidden by a file that we create.
+            let is_safe = folder.messages[message].in_rule_file_of.contains(&host)
+                || folder
+                    .visible(host, None)
+                    .any(|it| it.hidden_by.is_empty() && folder.holds(&it.key, message));
+            if reads_folder && (is_always || is_safe) {
+                continue;
+            }
+            let rule = instruction.seen_from_root();
+            let has_rule_file = !rules.write(&rule, host, out).is_empty();
+            // Such a host does read the folder's own file when it is started there.
+            let may_start_there = matches!(block.search, Some(Search::Repository | Search::Ancestors));
+            if has_rule_file || !is_always || !may_start_there {
+                folder.messages[message].given_to.remove(&host);
+                folder.messages[message].had_by.remove(&host);
+            }
+            unsaid.extend((!has_rule_file).then_some((rule, host)));
         }
     }
-    // Rules go into a region only for a host that has no files for them; its other readers then need none.
-    let rule_spots = |index: usize| {
-        readers[index].host.card_spots(Surface::Instructions, readers[index].scope, site.machine)
-    };
-    let spells = |placement: &Placement, rule: &Card| {
-        let needs_it = |&index: &usize| rule.is_for(readers[index].host.id()) && rule_spots(index).is_empty();
-        !placement.by_import && placement.readers.iter().any(needs_it)
-    };
-    for (index, reader) in readers.iter().enumerate().filter(|_| !setup.rules.is_empty()) {
-        let is_told =
-            |rule: &Card| placements.iter().any(|it| it.readers.contains(&index) && spells(it, rule));
-        let (told, own): (Vec<Card>, Vec<Card>) = setup.rules.iter().cloned().partition(is_told);
-        if let Some(rules) = reader.host.cards(Surface::Instructions) {
-            cards::write(&own, Surface::Instructions, (reader.host, rules, &rule_spots(index)), out);
-        }
-        for rule in &told {
-            let (id, subject) = (reader.host.id(), Noun::Rule.named(&rule.name));
-            let reason = match (rule.is_for(id), rule_spots(index).is_empty()) {
-                (false, _) => "the host sees it too, in instructions that it shares with another",
-                (true, false) => {
-                    "it stands in instructions that the host shares with another, so it gets no file"
-                }
-                (true, true) => "the instructions say when it applies",
-            };
-            out.remarks.degraded(id, Level::InstructionBacked, &subject, reason);
-        }
-    }
-    for placement in &placements {
-        let key = &placement.key;
-        let shown = site.machine.show(key);
-        let real = site.view.real(key);
-        let own_text = site.view.user_text(key);
-        let sources =
-            setup.instructions.iter().filter(|it| !placement.by_import && Some(&it.path) != real.as_ref());
-        let sources = unsaid(&sources.map(|it| it.text.clone()).collect::<Vec<_>>(), &own_text);
-        if sources.iter().any(|source| overlap(&own_text, source)) {
-            let reason = format!("{shown} says some of them itself; `adapters import` joins the two");
-            out.remarks.note(&subject, reason);
-        }
-        let carried = placement.carries.iter().map(|hidden| {
-            out.remarks.note(
-                &subject,
-                format!("{shown} hides {hidden} from some hosts, so it repeats that file's text"),
+    unsaid
+}
+
+/// Tells of each folder's own skills, for the hosts that do not find them from the root.
+fn point_to_nested_skills(setup: &Setup, root: &mut Folder<'_>) {
+    let finds_them = |reader: &Reader<'_>| reader.host.descriptor.skills.as_ref().is_some_and(|it| it.nested);
+    let hosts: Vec<usize> = (0..root.readers.len()).filter(|&it| !finds_them(&root.readers[it])).collect();
+    let mut seen = BTreeSet::new();
+    for skill in setup.skills.iter().filter(|it| !it.source.folder.is_empty() && !it.is_user_only) {
+        let Source { folder, key, .. } = &skill.source;
+        if seen.insert((folder, &skill.name)) && !hosts.is_empty() {
+            let place = keys::parent(key);
+            let line = format!(
+                "- For work in `{folder}/`, there are skills in `{place}/`. Read the SKILL.md of one that fits."
             );
-            site.view.user_text(hidden)
-        });
-        let parts = placement.imports.iter().cloned().chain(carried).chain(sources);
-        let rules = setup.rules.iter().filter(|rule| spells(placement, rule)).map(spelled_out);
-        let asked = asked.filter(|_| !placement.by_import).map(String::from);
-        let text = parts.chain(rules).chain(asked).collect::<Vec<_>>().join("\n\n");
-        let is_empty_import = placement.by_import
-            && setup.instructions.is_empty()
-            && !placements.iter().any(|it| setup.rules.iter().any(|rule| spells(it, rule)))
-            && setup.access.is_none();
-        if text.is_empty() || is_empty_import {
-            continue;
+            root.add_pointer(line, &Instruction::default(), hosts.iter().copied());
         }
-        let reached = || placement.readers.iter().map(|&index| &readers[index]);
-        for reader in reached() {
-            let limit = reader.spots.iter().find(|spot| spot.key == *key).and_then(|spot| spot.place.limit);
-            if let Some(limit) = limit.filter(|&limit| text.len() + own_text.len() > limit) {
-                let reason = format!("the host reads only the first {limit} bytes of {shown}");
+    }
+}
+
+/// A source that cannot be read now keeps the lines that point to it.
+fn keep_pointers_to_unreadable(setup: &Setup, root: &mut Folder<'_>) {
+    for source in setup.unreadable.iter().filter(|it| it.surface == Surface::Instructions) {
+        let path = format!("`{}`", root.site.machine.show(&source.key));
+        for host in 0..root.readers.len() {
+            let region = |spot: &Spot<'_>| Marked::parse(&root.site.view.read(&spot.key)?).ok()?.region();
+            let regions: Vec<String> =
+                root.visible(host, None).filter(|it| !it.place.fragile).filter_map(region).collect();
+            for line in regions
+                .iter()
+                .flat_map(|it| it.lines())
+                .filter(|it| it.starts_with("- ") && it.contains(&path))
+            {
+                root.add_pointer(line.to_owned(), &Instruction::default(), [host]);
+            }
+        }
+    }
+}
+
+/// Each host with its folders of rules.
+struct RuleFiles<'a> {
+    site: &'a Site<'a>,
+    readers: Vec<Reader<'a>>,
+}
+
+impl RuleFiles<'_> {
+    /// Writes the rule for a host that can say when it applies. Returns the hosts that then read it.
+    fn write(&self, rule: &Instruction, host: usize, out: &mut Rendered) -> Vec<usize> {
+        let (site, reader) = (self.site, &self.readers[host]);
+        let folder = reader.spots.iter().find(|spot| spot.place.write == Write::Always);
+        let Some((files, folder)) = block(reader.host).rules.as_ref().zip(folder) else { return Vec::new() };
+        let key = keys::below(&folder.key, &files.file_name(&rule.name));
+        let is_users_link =
+            site.view.exists(&key) && site.view.real(&key).as_ref() == Some(&rule.source.real);
+        if !is_users_link {
+            // Hosts follow a rule's imports at the start, whatever its scope, so it holds their text itself.
+            let imports = &mut Imports { line: &|_| None, told: &mut vec![rule.source.real.clone()] };
+            let body = moved(rule, site, keys::parent(&key), imports);
+            let Some(text) = rule::file_text(rule, files, reader.host.id(), &body) else { return Vec::new() };
+            let subject = Noun::Rule.named(&rule.name);
+            out.artifacts.push(
+                Artifact::file(key, Blob::text(text, None), subject, reader.host.id())
+                    .made_from(&rule.source),
+            );
+        }
+        let borrows = |other: &Reader<'_>| {
+            other.spots.iter().any(|it| it.key == folder.key && it.place.write == Write::Never)
+        };
+        (0..self.readers.len()).filter(|&it| it == host || borrows(&self.readers[it])).collect()
+    }
+}
+
+/// An instruction's text as it should read in the folder `to`.
+fn moved(instruction: &Instruction, site: &Site<'_>, to: &str, imports: &mut Imports<'_>) -> String {
+    let Instruction { text, source, root_link, has_imports, .. } = instruction;
+    let passage = Passage { text, key: &source.key, root_link: root_link.as_deref() };
+    without_markers(&if *has_imports {
+        passage.moved_to(site, to, imports)
+    } else {
+        passage.with_links_from(site, to, |_| false)
+    })
+}
+
+impl Folder<'_> {
+    /// The line that imports `target` into the file `key`, if it is the same for all `hosts`.
+    fn shared_import(&self, hosts: &BTreeSet<usize>, key: &str, target: &str) -> Option<String> {
+        let mut lines = hosts.iter().map(|&it| import_line(self.readers[it].host, self.site, key, target));
+        let first = lines.next()??;
+        lines.all(|line| line.as_ref() == Some(&first)).then_some(first)
+    }
+
+    fn write(&self, key: &str, region: &Region, out: &mut Rendered) {
+        let site = self.site;
+        let mut artifact = Artifact {
+            slot: Slot::Region,
+            ..Artifact::new(key.to_owned(), Surface::Instructions.into(), "")
+        };
+        let mut parts: Vec<String> = Vec::new();
+        for (target, hosts) in &region.imports {
+            let lines = hosts.iter().filter_map(|&it| import_line(self.readers[it].host, site, key, target));
+            parts.extend(lines.collect::<BTreeSet<_>>());
+            artifact.sources.insert(target.clone());
+        }
+        let mut told: Vec<_> = site.view.real(key).into_iter().collect();
+        let mut pointers = Vec::new();
+        for (&message, hosts) in &region.messages {
+            let Message { instruction, is_pointer, .. } = &self.messages[message];
+            if *is_pointer {
+                pointers.push(instruction.text.as_str());
+                continue;
+            }
+            artifact.sources.extend(Some(instruction.source.key.clone()).filter(|it| !it.is_empty()));
+            let is_known = |(other, it): &(usize, &Message)| {
+                !it.is_pointer && hosts.iter().all(|&host| self.is_told(*other, host, None))
+            };
+            told.extend(
+                self.messages
+                    .iter()
+                    .enumerate()
+                    .filter(is_known)
+                    .map(|(_, it)| it.instruction.source.real.clone()),
+            );
+            let line = |target: &str| self.shared_import(hosts, key, target);
+            parts.push(moved(
+                instruction,
+                site,
+                keys::parent(key),
+                &mut Imports { line: &line, told: &mut told },
+            ));
+        }
+        parts.push(without_markers(&pointers.join("\n")));
+        parts.retain(|part| !part.is_empty());
+        if parts.is_empty() {
+            return;
+        }
+        let text = parts.join("\n\n");
+        let hosts: BTreeSet<usize> =
+            region.messages.values().chain(region.imports.values()).flatten().copied().collect();
+        for reader in hosts.iter().map(|&it| &self.readers[it]) {
+            let limit = reader.spots.iter().find(|spot| spot.key == key).and_then(|spot| spot.place.limit);
+            if let Some(limit) = limit.filter(|&limit| text.len() + site.view.user_text(key).len() > limit) {
+                let reason =
+                    format!("the host reads only the first {limit} bytes of {}", site.machine.show(key));
                 out.remarks.add(Weight::Skip, Some(reader.host.id()), "the end of the instructions", reason);
             }
         }
-        out.artifacts.push(Artifact {
-            hosts: reached().map(|reader| reader.host.id().to_owned()).collect(),
-            slot: Slot::Region,
-            content: Content::Text(text),
-            ..Artifact::new(key.clone(), subject.clone(), "")
-        });
+        artifact.hosts = hosts.iter().map(|&it| self.readers[it].host.id().to_owned()).collect();
+        out.artifacts.push(Artifact { content: Content::Text(text), ..artifact });
+    }
+
+    /// Says where a host gets a text twice, gets one that is not for it, or gets none.
+    fn report(&self, out: &mut Rendered) {
+        let (subject, show) = (Subject::from(Surface::Instructions), |key: &str| self.site.machine.show(key));
+        for (message, Message { instruction, is_pointer, given_to, had_by, .. }) in
+            self.messages.iter().enumerate()
+        {
+            let source = show(&instruction.source.key);
+            let holders: Vec<&String> = self
+                .regions
+                .iter()
+                .filter(|(_, it)| it.messages.contains_key(&message))
+                .map(|it| it.0)
+                .collect();
+            for (host, reader) in self.readers.iter().enumerate() {
+                let is_imported = self
+                    .regions
+                    .values()
+                    .flat_map(|it| &it.imports)
+                    .any(|(key, hosts)| hosts.contains(&host) && self.holds(key, message));
+                if instruction.trigger == Trigger::Always && self.lacks(message, host) && !is_imported {
+                    out.remarks.skip(
+                        reader.host.id(),
+                        &subject,
+                        "another file hides every file that can be written",
+                    );
+                }
+                let Some(file) = holders.iter().find(|key| self.reads(host, key)).filter(|_| !is_pointer)
+                else {
+                    continue;
+                };
+                let holds_it_too = |key: &String| key != *file && self.holds(key, message);
+                let reason = if self.visible(host, None).any(|it| !it.place.fragile && holds_it_too(&it.key))
+                {
+                    format!(
+                        "the host reads the text of {source} twice, as other hosts need it in {}",
+                        show(file)
+                    )
+                } else if had_by.contains(&host) && given_to.is_empty() {
+                    format!("{} hides {source} from the host, so it repeats that file's text", show(file))
+                } else if !instruction.is_for(reader.host.id()) && !had_by.contains(&host) {
+                    format!(
+                        "the host gets {source} too, as it shares {} with a host that it is for",
+                        show(file)
+                    )
+                } else {
+                    continue;
+                };
+                out.remarks.add(Weight::Note, Some(reader.host.id()), &subject, reason);
+            }
+        }
     }
 }

@@ -55,7 +55,7 @@ fn zip(skill: &Skill, archive: &Archive) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn archives(skills: &[Skill], site: &Site<'_>, out: &mut Rendered) {
+pub fn archives(skills: &[&Skill], site: &Site<'_>, out: &mut Rendered) {
     for host in &site.hosts {
         let Some(archive) = host.descriptor.skills.as_ref().and_then(|skills| skills.archive.as_ref()) else {
             continue;

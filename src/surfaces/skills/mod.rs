@@ -2,11 +2,13 @@
 
 mod archive;
 mod check;
+mod copy;
 mod find;
 mod import;
+pub mod install;
 mod live;
 pub mod load;
-pub mod render;
+mod render;
 
 use anyhow::Result;
 
@@ -26,7 +28,8 @@ pub struct SkillsHandler;
 impl Handler for SkillsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
         loader.setup.skills_as = manifest.skills_as;
-        loader.each_match("skills", &manifest.skills, Loader::skill);
+        let patterns = manifest.skills.iter().map(String::as_str);
+        loader.each_source(Surface::Skills, patterns, |loader, found, _| loader.skill(found));
     }
 
     fn is_used(&self, setup: &Setup) -> bool {
@@ -42,7 +45,7 @@ impl Handler for SkillsHandler {
     }
 
     fn import(&self, importer: &mut Importer<'_>) -> Result<()> {
-        let commands = importer.card_groups(Surface::Commands, &importer.all_hosts.clone())?;
-        importer.skills(commands.iter().map(|group| &group.source))
+        importer.skills();
+        Ok(())
     }
 }

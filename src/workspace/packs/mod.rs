@@ -11,17 +11,18 @@ pub use folder::{Folder, Record, belongs, digest_of};
 use spec::{Spec, Tool};
 
 use crate::base::diagnostics::Fault;
-use crate::base::front_matter::FrontMatter;
 use crate::descriptor::Catalog;
 use crate::document::region::{Marked, normalize};
 use crate::model::Surface;
-use crate::model::card::Card;
+use crate::model::instruction::Instruction;
+use crate::model::prompt::Prompt;
 use crate::model::remark::{Remarks, Weight};
-use crate::model::setup::{Instruction, Setup, WantedServer};
+use crate::model::setup::{Setup, WantedServer};
 use crate::model::skill::Skill;
+use crate::model::source::Source;
 use crate::place::sources::Sources;
-use crate::surfaces::cards::load as cards;
 use crate::surfaces::loader::Loader;
+use crate::surfaces::prompts;
 use crate::surfaces::servers::own_server::{SERVE_PACK, program_server};
 
 pub const FILE_NAME: &str = "adapter.yaml";
@@ -36,7 +37,7 @@ pub struct Pack {
     /// The instructions for the acting agent.
     pub context: String,
     pub skills: Vec<Skill>,
-    pub roles: Vec<Card>,
+    pub roles: Vec<Prompt>,
     pub(crate) spec: Spec,
     pub(crate) remarks: Remarks,
 }
@@ -108,16 +109,9 @@ impl Pack {
             |inner: Option<&str>| inner.map_or(Ok(Vec::new()), |inner| folder.children(spec::plain(inner)));
         for path in children(spec.exports.skills.as_deref())? {
             folder.real(&path)?;
-            let Some((skill, conforms)) = Skill::read_as_it_is(&pack.folder.join(&path), &folder.sources)?
-            else {
-                continue;
-            };
-            if let Some(problem) = conforms
-                .err()
-                .and_then(|it| it.downcast::<crate::base::diagnostics::Problems>().ok()?.0.into_iter().next())
-            {
-                pack.remarks
-                    .note(&folder.name(&path), format!("some hosts will not load it: {}", problem.message));
+            let Some(skill) = Skill::read(&pack.folder.join(&path), &folder.sources)? else { continue };
+            for departure in &skill.departures {
+                pack.remarks.note(&folder.name(&path), departure);
             }
             pack.skills.push(skill);
         }
@@ -135,7 +129,7 @@ impl Pack {
 
     fn add_role(&mut self, file: &str, source: &str, catalog: &Catalog) -> Result<()> {
         let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-        let mut role = cards::read(&FrontMatter::lenient(file, source)?, &stem, Surface::Agents, catalog)?;
+        let mut role = prompts::load::read((file, source), &stem, Surface::Agents, None, catalog)?;
         // Hyphens are the one separator that every host takes.
         let name = role.name.replace('_', "-");
         self.context = self.context.replace(&format!("`{}`", role.name), &format!("`{name}`"));
@@ -156,7 +150,7 @@ impl Pack {
     }
 
     /// Fails if `setup` already has something of the same name.
-    pub(crate) fn add_to(self, setup: &mut Setup, sources: &Sources<'_>) -> Result<()> {
+    pub(crate) fn add_to(mut self, setup: &mut Setup, sources: &Sources<'_>) -> Result<()> {
         let taken = |kind: &str, name: &str| {
             format!("the pack {} has a {kind} `{name}`, and that name is taken", self.id())
         };
@@ -182,11 +176,14 @@ impl Pack {
             setup.servers.push(WantedServer { server, ..WantedServer::default() });
             setup.served_packs.insert(name, self.folder.clone());
         }
+        let source = |real: PathBuf| Source { key: sources.key(&real), real, ..Source::default() };
         if !self.context.is_empty() {
             let title = self.name().split_whitespace().collect::<Vec<_>>().join(" ");
             let text = format!("## {title}\n\n{}", demoted(&self.context));
-            setup.instructions.push(Instruction { path: self.folder.join(CONTEXT), text });
+            setup.instructions.push(Instruction::plain(source(self.folder.join(CONTEXT)), text));
         }
+        self.skills.iter_mut().for_each(|skill| skill.source = source(skill.folder.clone()));
+        self.roles.iter_mut().for_each(|role| role.source = source(self.folder.join(FILE_NAME)));
         setup.skills.extend(self.skills);
         setup.agents.extend(self.roles);
         setup.remarks.extend(self.remarks);

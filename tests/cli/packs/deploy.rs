@@ -136,13 +136,13 @@ fn a_name_that_is_taken_is_an_error() {
 }
 
 #[test]
-fn a_skill_is_copied_whatever_its_front_matter_says() {
+fn a_skill_with_loose_front_matter_is_copied_mended() {
     let sandbox = with_example();
     sandbox.write("../changelog/skills/bare/SKILL.md", "---\ndescription: Use when: always\n---\nText.\n");
-    sandbox.ok(DEPLOY).says("skills/bare: some hosts will not load it");
+    sandbox.ok(DEPLOY).says("skills/bare: it has no `name`");
     assert_eq!(
         sandbox.read(".claude/skills/bare/SKILL.md"),
-        sandbox.read("../changelog/skills/bare/SKILL.md")
+        "---\ndescription: \"Use when: always\"\nname: bare\n---\nText.\n"
     );
 }
 

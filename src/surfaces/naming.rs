@@ -1,0 +1,158 @@
+//! How `import` names sources in the manifest. No file is copied, and none becomes ours.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::Handler;
+use super::importer::Importer;
+use super::loader::Loader;
+use crate::base::diagnostics::Problems;
+use crate::model::Surface;
+use crate::model::found::{Fate, Found};
+use crate::model::manifest::Manifest;
+use crate::model::setup::Setup;
+use crate::place::View;
+use crate::place::known::Located;
+
+/// One thing that could be a source.
+pub struct Candidate<'a> {
+    /// The key of its file or folder.
+    pub key: String,
+    /// A glob that names it together with its neighbours, and with those that come later.
+    pub glob: Option<String>,
+    /// The files that it is made of. There is at least one.
+    pub files: Vec<Located<'a>>,
+}
+
+/// An error in one line, with its place.
+pub fn in_one_line(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<Problems>().and_then(|all| all.0.first()) {
+        Some(problem) => format!("line {}: {}", problem.line, problem.message),
+        None => format!("{error:#}"),
+    }
+}
+
+impl<'a> Importer<'a> {
+    /// The files that stand in the places of one surface.
+    pub fn files_of(&self, surface: Surface) -> Vec<Located<'a>> {
+        self.files.iter().filter(|file| file.place.surface == surface).cloned().collect()
+    }
+
+    pub fn account(&mut self, file: &Located<'a>, outcome: Fate, reason: Option<String>) {
+        let path = self.workspace.machine.show(&file.key);
+        self.plan.found.push(Found { surface: file.place.surface, path, outcome, reason });
+    }
+
+    pub fn leave_file(&mut self, file: &Located<'a>, reason: impl ToString) {
+        self.account(file, Fate::Left, Some(reason.to_string()));
+    }
+
+    /// What a manifest would hold that names just these `keys`.
+    pub fn load_alone(&self, handler: &dyn Handler, surface: Surface, keys: &[&String]) -> Result<Setup> {
+        let manifest: Manifest = serde_json::from_value(serde_json::json!({ surface.name(): keys }))?;
+        let sources = self.workspace.sources();
+        let mut loader = Loader::new(&self.workspace.catalog, &sources, self.ledger);
+        // Our own copies among them are told from sources as in any manifest of several entries.
+        loader.patterns =
+            self.setup.sources().map(|it| it.key.as_str()).chain(manifest.source_patterns()).collect();
+        handler.load(&manifest, &mut loader);
+        for fault in loader.faults {
+            let key = fault.path.get(1).and_then(|index| keys.get(index.parse::<usize>().ok()?));
+            let (key, error) =
+                (key.map(|it| it.to_string()).unwrap_or_default(), anyhow::anyhow!(fault.message));
+            loader.setup.unreadable.push(crate::model::source::Unreadable {
+                surface,
+                key,
+                error: error.into(),
+            });
+        }
+        Ok(loader.setup)
+    }
+
+    /// Lists each candidate that loads, by its glob where that matches nothing else.
+    pub fn name_sources(&mut self, handler: &dyn Handler, candidates: Vec<Candidate<'a>>) {
+        let (ours, mut candidates): (Vec<_>, Vec<_>) =
+            candidates.into_iter().partition(|it| self.ledger.made_from(&it.key).is_some());
+        for file in ours.iter().flat_map(|it| &it.files) {
+            self.account(file, Fate::Adopted, Some("adapters wrote it".to_owned()));
+        }
+        let Some(surface) = candidates.first().map(|it| it.files[0].place.surface) else { return };
+        // Of namesakes, the first goes to other hosts: the real one of a link, and then the most widely read.
+        candidates.sort_by_cached_key(|it| {
+            let is_link = self
+                .ledger
+                .real(&it.key)
+                .is_some_and(|real| self.ledger.disk.key_of(&real, &it.key) != it.key);
+            (!it.files[0].folder.is_empty(), is_link, std::cmp::Reverse(it.files[0].place.readers.len()))
+        });
+        let loaded = self
+            .load_alone(handler, surface, &candidates.iter().map(|it| &it.key).collect::<Vec<_>>())
+            .unwrap_or_default();
+        let mut named: HashMap<_, String> =
+            self.setup.sources().map(|it| (it.real.clone(), it.key.clone())).collect();
+        let mut fresh: Vec<&Candidate<'_>> = Vec::new();
+        for candidate in &candidates {
+            let real = self.ledger.real(&candidate.key).unwrap_or_default();
+            let unreadable = loaded.unreadable.iter().find(|it| it.key == candidate.key);
+            let (outcome, reason) = match (unreadable, named.get(&real)) {
+                (Some(unreadable), _) => (Fate::Left, Some(in_one_line(&unreadable.error))),
+                (_, Some(same)) => {
+                    (Fate::Source, (*same != candidate.key).then(|| format!("it is the same as {same}")))
+                }
+                _ if !loaded.sources().any(|it| it.real == real) => {
+                    (Fate::Left, Some("it has no text".to_owned()))
+                }
+                _ if self.setup.has_namesake_outside_hosts(&loaded, &real) => {
+                    (Fate::Left, Some("the manifest has another of this name".to_owned()))
+                }
+                _ => {
+                    named.insert(real, candidate.key.clone());
+                    fresh.push(candidate);
+                    (Fate::Source, None)
+                }
+            };
+            candidate.files.iter().for_each(|file| self.account(file, outcome, reason.clone()));
+        }
+        let mut is_exact: HashMap<&String, bool> = HashMap::new();
+        let mut places = Vec::new();
+        for candidate in &fresh {
+            let matches_only_these = |glob: &String| {
+                let loaded = self.load_alone(handler, surface, &[glob]);
+                let is_quiet = |it: &Setup| {
+                    it.unreadable.is_empty() && it.remarks.0.iter().all(|it| it.subject.surface().is_some())
+                };
+                loaded.is_ok_and(|it| {
+                    is_quiet(&it) && it.sources().all(|source| named.contains_key(&source.real))
+                })
+            };
+            let is_plain = !candidate.files[0].folder.contains(['*', '?', '[', '{']);
+            let glob = (candidate.glob.as_ref().filter(|_| is_plain))
+                .filter(|glob| *is_exact.entry(glob).or_insert_with(|| matches_only_these(glob)))
+                .filter(|_| {
+                    !candidate.files[0].inner.split('/').next().is_some_and(|it| it.starts_with('.'))
+                });
+            places.push((glob.unwrap_or(&candidate.key), &candidate.files[0]));
+        }
+        for (pattern, file) in places {
+            self.list(&surface.name(), pattern.as_str());
+            let is_read_there = surface == Surface::Skills || file.stem().is_some();
+            self.used_places.extend(is_read_there.then(|| file.place.clone()));
+        }
+        self.plan.remarks.extend(loaded.remarks);
+    }
+}
+
+impl Setup {
+    /// True if the thing at `real` in `other` has the name of one of ours that is in no host's place.
+    fn has_namesake_outside_hosts(&self, other: &Setup, real: &std::path::Path) -> bool {
+        let Some((noun, name, source)) = other.named_sources().find(|(.., source)| source.real == real)
+        else {
+            return false;
+        };
+        self.named_sources().any(|(own_noun, own_name, own)| {
+            (own_noun, &own.folder, &own.host) == (noun, &source.folder, &None)
+                && own_name.eq_ignore_ascii_case(name)
+        })
+    }
+}

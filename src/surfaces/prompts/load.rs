@@ -1,0 +1,166 @@
+//! Loads the roles and commands that a manifest names.
+
+use anyhow::{Result, bail, ensure};
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use super::read::Dialect;
+use super::syntax::Syntax;
+use super::{first_line, slug};
+use crate::base::diagnostics::{Fault, nearest, suggest};
+use crate::base::{files, keys};
+use crate::descriptor::{Catalog, PromptFiles};
+use crate::model::prompt::Prompt;
+use crate::model::remark::Remarks;
+use crate::model::source::Source;
+use crate::model::{Subject, Surface};
+use crate::place::sources::Match;
+use crate::surfaces::loader::{Loader, unknown_host};
+
+/// A source's `extra`: for each host, fields that are merged into its file.
+pub type Extra = IndexMap<String, Map<String, Value>>;
+
+/// Reads `extra`, and checks the host ids in it and in `hosts`.
+pub fn extra_of(fields: &Value, catalog: &Catalog, faults: &mut Vec<Fault>) -> Extra {
+    let extra: Extra =
+        fields.get("extra").map_or(Ok(Extra::new()), serde::Deserialize::deserialize).unwrap_or_else(|_| {
+            let fault = Fault::new(&["extra"], "expected keys and values for each host");
+            faults.push(fault.hint("write `extra: {HOST: {KEY: VALUE}}`"));
+            Extra::new()
+        });
+    faults
+        .extend(super::words(&fields["hosts"]).iter().filter_map(|id| unknown_host(catalog, &["hosts"], id)));
+    faults.extend(extra.keys().filter_map(|id| unknown_host(catalog, &["extra"], id)));
+    extra
+}
+
+/// True if every host can take `name` as a file's.
+fn is_file_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+}
+
+/// `path` with each part made fit for a file's name.
+pub fn file_path(path: &str) -> String {
+    let part = |part: &str| if is_file_name(part) { part.to_owned() } else { slug(part) };
+    path.split('/').map(part).collect::<Vec<_>>().join("/")
+}
+
+/// Reads `text`, from `file`. `stem` is its path with no suffix, inside its host's place or its glob.
+pub fn read(
+    (file, text): (&str, &str),
+    stem: &str,
+    surface: Surface,
+    own: Option<&PromptFiles>,
+    catalog: &Catalog,
+) -> Result<Prompt> {
+    let is_role = surface == Surface::Agents;
+    let mut others = Vec::new();
+    if own.is_none() && is_role {
+        others.extend(catalog.hosts().filter_map(|host| host.prompt_files(surface)));
+    }
+    let dialect = Dialect { own, others: &others };
+    let parts = dialect.parts(file, text)?;
+    let mut prompt = dialect.read(&parts, is_role);
+    let mut faults = Vec::new();
+    prompt.extra = extra_of(&parts.fields, catalog, &mut faults);
+    match parts.fields.get("access").map(serde::Deserialize::deserialize) {
+        Some(Ok(access)) => prompt.access = Some(access),
+        Some(Err(_)) => {
+            let hint =
+                suggest(parts.fields["access"].as_str().unwrap_or_default(), ["read-only", "workspace"]);
+            faults.push(Fault::new(&["access"], "this is not an access").hint(hint));
+        }
+        None => {}
+    }
+    // A mistyped restriction must not pass as some host's own key.
+    for key in prompt.others.keys().filter(|_| own.is_none()) {
+        if let Some(meant) = nearest(key, ["access", "tools"]).filter(|meant| meant != key) {
+            let fault = Fault::new(&[key], format!("unknown key `{key}`"));
+            faults.push(fault.at_key().hint(format!("did you mean `{meant}`?")));
+        }
+    }
+    // Hosts call a command by its file, and take a `name` in it as a title.
+    let names_itself = is_file_name(&prompt.name) && own.is_none_or(|own| own.field_for("name").is_some());
+    if !names_itself {
+        prompt.name = file_path(if is_role { keys::file_name(stem) } else { stem });
+    }
+    if prompt.name.split('/').any(str::is_empty) {
+        faults.push(Fault::new::<&str>(&[], "the file's name has no letter or digit").hint("rename it"));
+    }
+    if prompt.body.is_empty() && (!is_role || prompt.description.is_none()) {
+        faults.push(Fault::new::<&str>(&[], "the file has no text").hint("write it below the front matter"));
+    }
+    match (&parts.front, faults.first()) {
+        (Some(front), _) => front.source.refuse(faults)?,
+        (None, Some(fault)) => bail!("{file}: {}", fault.message),
+        (None, None) => {}
+    }
+    prompt.description = prompt.description.or_else(|| Some(first_line(&prompt.body)));
+    Ok(prompt)
+}
+
+/// True for a file that tells people about a folder, and that hosts pass over.
+pub fn is_readme(key: &str) -> bool {
+    keys::file_name(key).to_lowercase().starts_with("readme.")
+}
+
+/// Two sources of one name are a mistake, unless each is some host's own.
+pub fn check_namesakes(
+    subject: &Subject,
+    [first, second]: [&Source; 2],
+    differ: bool,
+    remarks: &mut Remarks,
+) -> Result<()> {
+    let (one, other) = (&first.key, &second.key);
+    ensure!(
+        first.host.is_some() && second.host.is_some(),
+        "two files are called `{}`: {one} and {other}",
+        subject.name
+    );
+    if differ {
+        remarks.note(
+            subject,
+            format!("{one} and {other} differ; a host keeps its own, and the rest get the first"),
+        );
+    }
+    Ok(())
+}
+
+impl Loader<'_> {
+    pub fn prompt(&mut self, surface: Surface, found: &Match) -> Result<()> {
+        let located = self.locate(surface, &found.key);
+        let source = self.source(found, located.as_ref())?;
+        if !found.is_named && (!source.real.is_file() || surface == Surface::Agents && is_readme(&found.key))
+        {
+            return Ok(());
+        }
+        let own = located.as_ref().and_then(|it| it.place.owner().prompt_files(surface));
+        let file = self.sources.name(&found.path);
+        let text = files::read_text(&source.real, &file)?;
+        let stem = located.as_ref().and_then(|it| it.stem()).unwrap_or(keys::without_extension(&found.inner));
+        let mut prompt = read((&file, &text), stem, surface, own, self.catalog)?;
+        if surface == Surface::Commands {
+            let is_file =
+                |path: &str| keys::resolve(&source.folder, path).is_some_and(|key| self.view.is_users(&key));
+            prompt.pieces = own.map_or_else(Syntax::portable, Syntax::meant_in).parse(&prompt.body, &is_file);
+        }
+        let known =
+            if surface == Surface::Agents { &mut self.setup.agents } else { &mut self.setup.commands };
+        let name = slug(&prompt.name);
+        if let Some(first) =
+            known.iter().find(|it| it.source.folder == source.folder && slug(&it.name) == name)
+        {
+            let differ = if surface == Surface::Agents {
+                first.body != prompt.body
+            } else {
+                first.pieces != prompt.pieces
+            };
+            if first.source.real != source.real {
+                let subject = super::render::noun(surface).named(&prompt.name);
+                check_namesakes(&subject, [&first.source, &source], differ, &mut self.setup.remarks)?;
+            }
+        }
+        known.push(Prompt { source, ..prompt });
+        Ok(())
+    }
+}

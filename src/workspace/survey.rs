@@ -1,0 +1,62 @@
+//! Finds every file that stands in a place which some descriptor names.
+
+use std::collections::HashSet;
+
+use crate::base::keys;
+use crate::base::machine::slashed;
+use crate::model::{Scope, manifest};
+use crate::place::disk::Disk;
+use crate::place::known::{KnownPlaces, Located};
+use crate::surfaces;
+
+/// Other people's code, even in a folder that git does not look after.
+const DEPENDENCIES: &str = "node_modules";
+
+pub struct Survey<'a> {
+    /// A file that holds several surfaces is here once for each.
+    pub files: Vec<Located<'a>>,
+    /// The folders below the root that have a manifest of their own.
+    pub other_projects: Vec<String>,
+}
+
+pub fn survey<'a>(disk: &Disk<'a>) -> Survey<'a> {
+    let workspace = disk.workspace;
+    let known =
+        |(surface, _)| KnownPlaces::of(surface, &workspace.catalog, workspace.scope, &workspace.machine);
+    let places: Vec<KnownPlaces<'_>> = surfaces::all().map(known).collect();
+    let place_keys = || places.iter().flat_map(KnownPlaces::keys);
+    let (mut all, mut other_projects) = (Vec::new(), Vec::new());
+    let mut add = |key: String| match disk.real(&key) {
+        Ok(real) if real.is_dir() => all.extend(disk.files_below(&key)),
+        _ => all.push(key),
+    };
+    if workspace.scope == Scope::User {
+        place_keys().filter(|key| disk.exists(key)).for_each(|key| add(key.to_owned()));
+    } else {
+        let first_names: HashSet<&str> = place_keys().filter_map(|key| key.split('/').next()).collect();
+        for path in workspace.git.files(&workspace.root) {
+            let key = slashed(path.strip_prefix(&workspace.root).unwrap_or(&path));
+            if key.split('/').any(|part| part == DEPENDENCIES) {
+                continue;
+            }
+            if keys::file_name(&key) == manifest::FILE_NAME && key.contains('/') {
+                other_projects.push(keys::parent(&key).to_owned());
+            } else if key.split('/').any(|part| first_names.contains(part)) {
+                add(key);
+            }
+        }
+        // A link can lead to what git ignores.
+        all.retain(|key| !disk.real(key).is_ok_and(|real| workspace.git.ignores(&real)));
+    }
+    all.sort();
+    all.dedup();
+    let mut files = Vec::new();
+    for key in all {
+        let found: Vec<Located<'_>> = places.iter().filter_map(|it| it.locate(&key)).collect();
+        // An instruction file inside a skill is part of the skill.
+        let fit = |it: &Located<'_>| (it.folder.len(), it.inner.len());
+        let best = found.iter().map(fit).min();
+        files.extend(found.into_iter().filter(|it| Some(fit(it)) == best));
+    }
+    Survey { files, other_projects }
+}

@@ -1,0 +1,207 @@
+//! Sources stay where they are: `import` names them, and `apply` adds only what other hosts lack.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const ALL: &str = "claude-code, codex, cursor, gemini, opencode";
+
+/// Imports, chooses `hosts` and applies. Then it checks that `remove` would give back every byte.
+fn carry(sandbox: &Sandbox, hosts: &str) {
+    let before = sandbox.tree();
+    sandbox.ok("import");
+    let manifest = sandbox.read("adapters.yaml");
+    let line = manifest.lines().find(|line| line.starts_with("hosts:")).unwrap();
+    sandbox.edit("adapters.yaml", line, &format!("hosts: [{hosts}]")).apply("");
+    sandbox.ok("import").says("Nothing new");
+    sandbox.ok("doctor");
+    sandbox.ok("remove");
+    let mut after = sandbox.tree();
+    after.retain(|name, _| !name.ends_with("adapters.yaml"));
+    assert_eq!(after, before);
+    sandbox.ok("apply");
+}
+
+#[test]
+fn import_writes_only_the_manifest_and_accounts_for_every_file() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("AGENTS.md", "Use pnpm.")
+        .write("CLAUDE.md", "@AGENTS.md")
+        .write("CLAUDE.local.md", "Mine.");
+    sandbox
+        .write("web/GEMINI.md", "No jQuery.")
+        .write(".cursorrules", "Tabs.")
+        .write("node_modules/x/AGENTS.md", "No.");
+    sandbox
+        .skill(".claude/skills/notes", "")
+        .write(".claude/skills/notes/AGENTS.md", "x")
+        .write(".claude/skills/loose.md", "x");
+    sandbox
+        .write(".claude/rules/db/a.md", "---\npaths: [db/**]\n---\nCareful.")
+        .write(".cursor/rules/a.md", "Ignored.");
+    sandbox
+        .write(".claude/agents/bad.md", "---\naccess: none\n---\nx")
+        .write(".claude/agents/good.md", "---\ndescription: x\n---\nx");
+    sandbox.write(".mcp.json", r#"{"mcpServers": {"a": {"command": "a"}}}"#).write("web/.mcp.json", "{}");
+    sandbox.write("api/adapters.yaml", "").write("api/AGENTS.md", "Its own.");
+    let before = sandbox.tree();
+    let found = sandbox.ok("import --json").json()["found"].take();
+    let row = |it: &Value| format!("{} {} {} {}\n", it["outcome"], it["surface"], it["path"], it["reason"]);
+    let manifest = sandbox.read("adapters.yaml");
+    insta::assert_snapshot!(
+        found.as_array().unwrap().iter().map(row).collect::<String>()
+            + &manifest[manifest.find("\nhosts").unwrap()..]
+    );
+    let mut after = sandbox.tree();
+    after.retain(|name, _| before.contains_key(name) || !name.contains("adapters."));
+    assert_eq!(after, before);
+}
+
+#[test]
+fn files_that_differ_keep_their_hosts_and_the_rest_get_the_most_widely_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Safe: reset-db\n").write("CLAUDE.md", "Never: reset-db\n");
+    sandbox.ok("import").says("CLAUDE.md: it differs from AGENTS.md").says("to join them");
+    sandbox.ok("undo");
+    carry(&sandbox, ALL);
+    assert_eq!(
+        [sandbox.read("AGENTS.md"), sandbox.read("CLAUDE.md")],
+        ["Safe: reset-db\n", "Never: reset-db\n"]
+    );
+    assert!(sandbox.read("GEMINI.md").contains("\n@AGENTS.md\n"));
+}
+
+#[test]
+fn a_host_keeps_the_text_of_a_file_that_a_new_one_hides() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Use pnpm.\n\n@docs/style.md\n").write("docs/style.md", "Tabs.\n");
+    carry(&sandbox, ALL);
+    assert!(sandbox.read("AGENTS.md").contains("Use pnpm.\n\nTabs.\n"));
+    assert_eq!(sandbox.read("CLAUDE.md"), "Use pnpm.\n\n@docs/style.md\n");
+}
+
+#[test]
+fn a_host_keeps_its_own_namesake_and_gets_no_second() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(".claude/commands/ops/go.md", "For Claude.")
+        .write(".cursor/commands/ops-go.md", "For Cursor.");
+    sandbox.skill(".claude/skills/notes", "One.").skill(".gemini/skills/notes", "Two.");
+    sandbox
+        .write(".claude/rules/a.md", "---\npaths: [a/**]\n---\nOne.")
+        .write(".cursor/rules/a.mdc", "---\nglobs: a/**\n---\nTwo.");
+    carry(&sandbox, "claude-code, cursor, gemini, codex");
+    assert!(
+        !sandbox.exists(".claude/commands/ops-go.md")
+            && sandbox.read(".cursor/rules/a.mdc").ends_with("Two.")
+    );
+    // Gemini would take one in the folder that Codex prefers over its own.
+    assert!(
+        sandbox.read(".codex/skills/notes/SKILL.md").contains("One.")
+            && !sandbox.exists(".agents/skills/notes")
+    );
+}
+
+#[test]
+fn the_users_own_files_are_sources_where_they_stand() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("~/.claude/CLAUDE.md", "Be brief.\n")
+        .write("~/.claude/commands/git/sum.md", "Sum $0.")
+        .skill("~/.claude/skills/notes", "");
+    sandbox.ok("import --scope user");
+    assert_eq!(sandbox.value("@config/adapters.yaml")["instructions"], json!(["~/.claude/CLAUDE.md"]));
+    sandbox.edit("@config/adapters.yaml", "[claude-code]", "[claude-code, gemini]").apply("--scope user");
+    assert!(
+        sandbox.read("~/.gemini/GEMINI.md").contains("Be brief.")
+            && sandbox.exists("~/.gemini/commands/git/sum.toml")
+    );
+    assert_eq!(sandbox.read("~/.claude/CLAUDE.md"), "Be brief.\n");
+    assert!(sandbox.exists("~/.agents/skills/notes/SKILL.md"));
+    sandbox.ok("import --scope user").says("Nothing new");
+}
+
+#[test]
+fn a_copy_that_becomes_the_last_is_never_deleted() {
+    let sandbox = Sandbox::with("claude-code", "skills: [skills/*]");
+    sandbox.skill("skills/notes", "Months of work.").apply("");
+    std::fs::remove_dir_all(sandbox.path("skills")).unwrap();
+    sandbox.manifest("claude-code", "skills: [.claude/skills/*]").apply("");
+    sandbox.ok("remove");
+    assert!(sandbox.read(".claude/skills/notes/SKILL.md").contains("Months"));
+}
+
+#[test]
+fn a_copy_in_a_folder_of_sources_follows_its_source_and_goes_with_it() {
+    let sandbox = Sandbox::with("claude-code, gemini", "skills: [.claude/skills/*, .agents/skills/*]");
+    sandbox.skill(".claude/skills/a", "").skill(".agents/skills/b", "Old.").apply("");
+    sandbox.skill(".agents/skills/b", "New.").apply("");
+    assert!(sandbox.read(".claude/skills/b/SKILL.md").contains("New."));
+    std::fs::remove_dir_all(sandbox.path(".agents/skills/b")).unwrap();
+    sandbox.apply("");
+    assert!(!sandbox.exists(".claude/skills/b") && sandbox.exists(".agents/skills/a"));
+}
+
+#[test]
+fn a_source_that_cannot_be_read_costs_only_itself() {
+    let sandbox = Sandbox::with(
+        "claude-code, codex",
+        "skills: [skills/*]\nagents: [agents/*.md]\ninstructions: [a.md, rule.md]",
+    );
+    sandbox.skill("skills/good", "").skill("skills/bad", "Body.").write("agents/bad.md", "Look.");
+    sandbox.write("a.md", "Old.").write("rule.md", "---\nglobs: a/**\n---\nRule.").apply("");
+    sandbox.skill("skills/good", "Newer.").write("a.md", "Newer.");
+    for file in ["skills/bad/SKILL.md", "agents/bad.md", "rule.md"] {
+        sandbox.write(file, b"caf\xe9");
+    }
+    sandbox
+        .run("apply")
+        .exits(1)
+        .says("skills/bad/SKILL.md:1:4")
+        .says("agents/bad.md:1:4")
+        .says("rule.md:1:4");
+    sandbox.run("validate").exits(1);
+    assert!(
+        sandbox.read(".claude/skills/good/SKILL.md").contains("Newer.")
+            && sandbox.read(".claude/skills/bad/SKILL.md").contains("Body.")
+    );
+    assert!(sandbox.exists(".claude/agents/bad.md") && sandbox.exists(".claude/rules/rule.md"));
+    assert!(sandbox.read("AGENTS.md").contains("Newer.") && sandbox.read("AGENTS.md").contains("`rule.md`"));
+}
+
+#[test]
+fn a_skill_that_hosts_load_is_taken_and_its_copies_are_mended() {
+    let sandbox = Sandbox::with("opencode", "skills: [skills/*]");
+    sandbox.write("skills/react/SKILL.md", "---\nname: acme-react\ndescription: Components.\n---\nBody.\n");
+    sandbox.write("skills/loose/SKILL.md", "---\nname: loose\ndescription: Use when: asked\n---\nBody.\n");
+    sandbox.write("skills/bare/SKILL.md", "# Takes notes\n").apply("").says("its `name` is `acme-react`");
+    assert_eq!(sandbox.read(".opencode/skills/react/SKILL.md"), sandbox.read("skills/react/SKILL.md"));
+    assert!(sandbox.read(".opencode/skills/loose/SKILL.md").contains("description: \"Use when: asked\""));
+    assert_eq!(
+        sandbox.read(".opencode/skills/bare/SKILL.md"),
+        "---\nname: bare\ndescription: Takes notes\n---\n# Takes notes\n"
+    );
+}
+
+#[test]
+fn a_skill_for_the_user_alone_is_never_offered_to_a_model() {
+    let text = "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n";
+    let sandbox = Sandbox::with("codex, gemini", "skills: [skills/*]");
+    sandbox.write("skills/ship/SKILL.md", text).apply("").says("the host gets it as a command");
+    assert_eq!(
+        sandbox.value(".codex/skills/ship/agents/openai.yaml"),
+        json!({"policy": {"allow_implicit_invocation": false}})
+    );
+    assert!(
+        !sandbox.exists(".agents")
+            && sandbox.read(".gemini/commands/ship.toml").contains("skills/ship/SKILL.md")
+    );
+
+    let sandbox = Sandbox::with("claude-code", "skills: [skills/*]");
+    sandbox
+        .skill("skills/ship", "")
+        .write("skills/ship/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n")
+        .apply("");
+    assert!(sandbox.read(".claude/skills/ship/SKILL.md").contains("disable-model-invocation: true"));
+}
