@@ -24,6 +24,7 @@ servers:
   http: &remote
     { serverUrl: "{{ url }}", headers: "{{ headers }}", disabledTools: "{{ tools.deny }}", disabled: "{{ disabled }}" }
   sse: *remote
+  essential: [{ at: [authProviderType] }, { at: [oauth] }]
 
 skills:
   project: [.agents/skills, { path: .agent/skills, write: existing }]

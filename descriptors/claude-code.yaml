@@ -25,6 +25,7 @@ servers:
   secret:
     syntax: "${NAME}"
     with_default: "${NAME:-DEFAULT}"
+    in: [command, args, env, url, headers]
     # It has no escape, but a default that is only `$` does the same.
     # That fails in a header, which is expanded twice.
     special:
@@ -33,8 +34,18 @@ servers:
     corrupts: [{ text: "${", in: [headers] }]
   stdio:
     { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", timeout: "{{ timeout | ms }}" }
-  http: { type: http, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout | ms }}" }
-  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout | ms }}" }
+  http:
+    type: http
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    timeout: "{{ timeout | ms }}"
+    # It takes a client's secret only at its own prompt.
+    oauth: &oauth
+      clientId: "{{ oauth.client_id }}"
+      scopes: "{{ oauth.scopes | spaces }}"
+      callbackPort: "{{ oauth.callback_port }}"
+  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout | ms }}", oauth: *oauth }
+  essential: [{ at: [headersHelper] }, { at: [oauth, authServerMetadataUrl] }]
   # It ignores `disabled` and `enabled` in an entry. A user's server can be off only per project.
   disable: { project: .claude/settings.json, at: [disabledMcpjsonServers], item: "{{ name }}" }
   deny_tool:

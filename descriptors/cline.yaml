@@ -16,8 +16,13 @@ servers:
   # Its editor extension expands this, and its terminal program does not.
   secret: { special: [{ text: "${env:", in: [command, args, env, cwd, url, headers] }] }
   stdio: { command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", cwd: "{{ cwd }}", disabled: "{{ disabled }}" }
-  http: { type: streamableHttp, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}" }
-  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}" }
+  http:
+    type: streamableHttp
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    disabled: "{{ disabled }}"
+    oauthClient: &oauth { clientId: "{{ oauth.client_id }}", clientSecret: "{{ oauth.client_secret }}" }
+  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}", oauthClient: *oauth }
 
 skills:
   project: [.cline/skills, .agents/skills]

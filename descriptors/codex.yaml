@@ -16,6 +16,7 @@ servers:
   at: [mcp_servers]
   # Later releases take more, but every release takes these.
   names: "^[a-zA-Z0-9_-]+$"
+  essential: [{ at: [http_headers_helper] }, { at: [oauth_resource] }]
   stdio:
     command: "{{ command }}"
     args: "{{ args }}"
@@ -31,6 +32,11 @@ servers:
     bearer_token_env_var: "{{ bearer }}"
     http_headers: "{{ headers | literals }}"
     env_http_headers: "{{ headers | variables }}"
+    scopes: "{{ oauth.scopes }}"
+    oauth:
+      client_id: "{{ oauth.client_id }}"
+      client_secret: "{{ oauth.client_secret }}"
+      callback_port: "{{ oauth.callback_port }}"
     tool_timeout_sec: "{{ timeout }}"
     enabled_tools: "{{ tools.allow }}"
     disabled_tools: "{{ tools.deny }}"

@@ -20,6 +20,7 @@ servers:
     syntax: "${NAME}"
     with_default: "${NAME:-DEFAULT}"
     also: ["$NAME"]
+    in: [command, args, env, cwd, url, headers]
     special: [{ text: "$", escape: "${ADAPTERS_UNSET:-$}", harmless: true }, { text: "${" }]
   # It ignores `enabled: false`.
   stdio:
@@ -42,9 +43,24 @@ servers:
       excludeTools: *deny
       disabled: *off
   http:
-    { type: http, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, tools: *allow, excludeTools: *deny, disabled: *off }
+    type: http
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    timeout: *timeout
+    tools: *allow
+    excludeTools: *deny
+    disabled: *off
+    oauthClientId: "{{ oauth.client_id }}"
   sse:
-    { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, tools: *allow, excludeTools: *deny, disabled: *off }
+    type: sse
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    timeout: *timeout
+    tools: *allow
+    excludeTools: *deny
+    disabled: *off
+    oauthClientId: "{{ oauth.client_id }}"
+  essential: [{ at: [oauthGrantType], unless: authorization_code }]
 
 skills:
   project: [.github/skills, .agents/skills, .claude/skills]

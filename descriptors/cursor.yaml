@@ -28,11 +28,18 @@ servers:
     args: "{{ args }}"
     cwd: "{{ cwd }}"
     env: "{{ env }}"
+    envFile: "{{ env_file }}"
     enabledTools: &allow "{{ tools.allow }}"
   http:
-    - { url: "{{ url }}", headers: "{{ headers }}", enabledTools: *allow }
-    - { type: http, url: "{{ url }}", headers: "{{ headers }}", enabledTools: *allow }
-  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", enabledTools: *allow }
+    - url: "{{ url }}"
+      headers: "{{ headers }}"
+      enabledTools: *allow
+      auth: &auth
+        CLIENT_ID: "{{ oauth.client_id | required }}"
+        CLIENT_SECRET: "{{ oauth.client_secret }}"
+        scopes: "{{ oauth.scopes }}"
+    - { type: http, url: "{{ url }}", headers: "{{ headers }}", enabledTools: *allow, auth: *auth }
+  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", enabledTools: *allow, auth: *auth }
 
 skills:
   project: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]

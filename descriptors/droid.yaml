@@ -16,7 +16,16 @@ servers:
   inherits_env: true
   secret: { syntax: "${NAME}", in: [env, headers], special: [{ text: "${" }] }
   stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", disabled: "{{ disabled }}" }
-  http: { type: http, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}" }
+  http:
+    type: http
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    disabled: "{{ disabled }}"
+    oauth:
+      clientId: "{{ oauth.client_id }}"
+      clientSecret: "{{ oauth.client_secret }}"
+      scopes: "{{ oauth.scopes }}"
+      callbackPort: "{{ oauth.callback_port }}"
 
 skills:
   project: [.factory/skills, .agents/skills]

@@ -32,13 +32,26 @@ servers:
     includeTools: &allow "{{ tools.allow }}"
     excludeTools: &deny "{{ tools.deny }}"
   http:
-    - { httpUrl: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
-    - { type: http, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
+    - httpUrl: "{{ url }}"
+      headers: "{{ headers }}"
+      timeout: *timeout
+      includeTools: *allow
+      excludeTools: *deny
+      oauth: &oauth
+        enabled: "{{ oauth }}"
+        clientId: "{{ oauth.client_id }}"
+        clientSecret: "{{ oauth.client_secret }}"
+        scopes: "{{ oauth.scopes }}"
+        redirectUri: "{{ oauth.callback_port | url(http://localhost:PORT/oauth/callback) }}"
+    - { type: http, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
   sse:
-    - { url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
-    - { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
+    - { url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
+    - { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
   # With `disabled` or `enabled` in its entry, a server still starts.
   disable: { at: [mcp, excluded], item: "{{ name }}" }
+  essential:
+    - { at: [authProviderType], unless: dynamic_discovery }
+    - { at: [oauth, authorizationUrl] }
 
 skills:
   project: [.agents/skills, .gemini/skills]

@@ -46,6 +46,9 @@ servers:
   http:
     url: "{{ url }}"
     bearer_token_env_var: "{{ bearer }}"
+    oauth_client_id: "{{ oauth.client_id }}"
+    oauth_client_secret_env_var: "{{ oauth.client_secret | variable }}"
+    oauth_scopes: "{{ oauth.scopes }}"
     headers: "{{ headers }}"
     tool_timeout_sec: "{{ timeout }}"
     enabled: "{{ enabled }}"

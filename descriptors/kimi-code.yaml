@@ -30,6 +30,7 @@ servers:
     url: "{{ url }}"
     headers: "{{ headers | literals }}"
     bearerTokenEnvVar: "{{ bearer }}"
+    auth: "{{ oauth | flag(oauth) }}"
     toolTimeoutMs: *timeout
     enabledTools: *allow
     disabledTools: *deny
@@ -39,6 +40,7 @@ servers:
     url: "{{ url }}"
     headers: "{{ headers | literals }}"
     bearerTokenEnvVar: "{{ bearer }}"
+    auth: "{{ oauth | flag(oauth) }}"
     toolTimeoutMs: *timeout
     enabledTools: *allow
     disabledTools: *deny

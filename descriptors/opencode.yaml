@@ -36,7 +36,16 @@ servers:
     enabled: "{{ enabled }}"
   # `remote` tries streamable HTTP, and then SSE.
   http: &remote
-    { type: remote, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout | ms }}", enabled: "{{ enabled }}" }
+    type: remote
+    url: "{{ url }}"
+    headers: "{{ headers }}"
+    timeout: "{{ timeout | ms }}"
+    enabled: "{{ enabled }}"
+    oauth:
+      clientId: "{{ oauth.client_id }}"
+      clientSecret: "{{ oauth.client_secret }}"
+      scope: "{{ oauth.scopes | spaces }}"
+      callbackPort: "{{ oauth.callback_port }}"
   sse: *remote
   deny_tool: { at: [permission, "{{ name | identifier }}_{{ tool | identifier }}"], value: deny }
 

@@ -19,7 +19,7 @@ servers:
   secret:
     syntax: "${NAME}"
     also: ["$NAME"]
-    in: [env, headers]
+    in: [env, headers, client_secret]
     special:
       - { text: "$", escape: "$$" }
       # A value that begins with `!` is run as a shell command.
@@ -41,6 +41,12 @@ servers:
     enabled: "{{ enabled }}"
     exposure: *exposure
     toolExposure: *tools
+    oauth:
+      clientId: "{{ oauth.client_id }}"
+      clientSecret: "{{ oauth.client_secret }}"
+      scope: "{{ oauth.scopes | spaces }}"
+      callbackPort: "{{ oauth.callback_port }}"
+  essential: [{ at: [oauth, authServerMetadataUrl] }]
 
 skills:
   project: [{ path: .pi/skills, search: cwd }, .agents/skills]

@@ -32,10 +32,24 @@ servers:
     timeout: &timeout "{{ timeout | ms }}"
     includeTools: &allow "{{ tools.allow }}"
     excludeTools: &deny "{{ tools.deny }}"
-  http: { httpUrl: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
+  http:
+    httpUrl: "{{ url }}"
+    headers: "{{ headers }}"
+    timeout: *timeout
+    includeTools: *allow
+    excludeTools: *deny
+    oauth: &oauth
+      enabled: "{{ oauth }}"
+      clientId: "{{ oauth.client_id }}"
+      clientSecret: "{{ oauth.client_secret }}"
+      scopes: "{{ oauth.scopes }}"
+      redirectUri: "{{ oauth.callback_port | url(http://localhost:PORT/oauth/callback) }}"
   # `url` means SSE, whatever `type` says.
-  sse: { url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny }
+  sse: { url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
   disable: { at: [mcp, excluded], item: "{{ name }}" }
+  essential:
+    - { at: [authProviderType], unless: dynamic_discovery }
+    - { at: [oauth, authorizationUrl] }
 
 skills:
   project: [.qwen/skills, .agents/skills]

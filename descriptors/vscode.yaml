@@ -18,9 +18,15 @@ servers:
     folders: { workspaceFolder: "${workspaceFolder}", userHome: "${userHome}" }
     asks: "${input:NAME}"
     special: [{ text: "${" }]
-  stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", cwd: "{{ cwd }}", env: "{{ env }}" }
-  http: { type: http, url: "{{ url }}", headers: "{{ headers }}" }
-  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}" }
+  stdio:
+    type: stdio
+    command: "{{ command }}"
+    args: "{{ args }}"
+    cwd: "{{ cwd }}"
+    env: "{{ env }}"
+    envFile: "{{ env_file }}"
+  http: { type: http, url: "{{ url }}", headers: "{{ headers }}", oauth: &oauth { clientId: "{{ oauth.client_id }}" } }
+  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", oauth: *oauth }
 
 skills:
   project: [.github/skills, .agents/skills, .claude/skills]

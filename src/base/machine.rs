@@ -171,6 +171,11 @@ impl Machine {
         found.map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// False when another folder stands in for the home.
+    pub fn has_real_home(&self) -> bool {
+        self.movable
+    }
+
     /// A variable that moves a folder.
     pub fn folder_var(&self, name: &str) -> Option<&str> {
         self.var(name).filter(|value| self.movable && !value.trim().is_empty())

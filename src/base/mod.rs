@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 pub mod digest;
+pub mod dotenv;
 pub mod files;
 pub mod front_matter;
 pub mod git;

@@ -98,6 +98,10 @@ pub enum Command {
     },
     /// Check that the setup works, level by level; or test descriptors against real hosts
     Verify(super::verify::Args),
+    /// Log in to a remote server, for every host that reaches it through the bridge
+    Login(super::login::Args),
+    /// Forget that login, and revoke its tokens
+    Logout(super::login::Target),
     /// Give a host one prompt, and print its answer
     Run(super::running::RunArgs),
     /// Try the permission rules on a command, or on past sessions

@@ -6,6 +6,7 @@ mod help;
 mod hosts;
 mod import;
 mod inspect;
+mod login;
 mod matrix;
 mod output;
 mod pack;
@@ -101,6 +102,8 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
             inspect::inventory(workspace, &hosts.ids, include_user_home, out)
         }
         Command::Verify(args) => verify::run(workspace, args, out),
+        Command::Login(args) => login::login(workspace, args, out),
+        Command::Logout(target) => login::logout(workspace, target, out),
         Command::Run(args) => running::run(workspace, args, out),
         Command::Pack(args) => pack::run(workspace, args, out),
         Command::Plugin(args) => plugin::run(workspace, args, out),

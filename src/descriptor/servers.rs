@@ -49,6 +49,8 @@ pub struct Servers {
     pub http: Shapes,
     /// The shape of an SSE server.
     pub sse: Shapes,
+    /// Keys of the host's own that a server cannot work without. Other hosts do not get a server that has one.
+    pub essential: Vec<Essential>,
     /// Switches a server off from outside its entry. Its templates have `name`.
     pub disable: Option<Listing>,
     /// Denies one tool from outside the entry. Its templates have `name` and `tool`.
@@ -135,6 +137,18 @@ pub struct Tagged {
     pub quote: String,
     /// An expression that is just the variable NAME. It is read, and never written.
     pub bare: Option<String>,
+}
+
+/// A key of a server's entry that no other host could stand in for.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["at"]))]
+pub struct Essential {
+    /// The keys that lead to it, inside the entry.
+    #[schemars(length(min = 1))]
+    pub at: Vec<String>,
+    /// A value that is the same as leaving it out.
+    pub unless: Value,
 }
 
 /// An item of a list, or a value under a key, somewhere outside a server's entry.

@@ -23,6 +23,7 @@ pub enum FindingKind {
     Unreadable,
     UnsetVariable,
     MissingCommand,
+    MissingSecret,
     LiteralCredential,
     CorruptedSecret,
     DanglingLink,
@@ -35,8 +36,8 @@ impl FindingKind {
         use FindingKind::*;
         match self {
             Untrusted => Severity::Warning,
-            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | LiteralCredential
-            | CorruptedSecret | DanglingLink | HiddenFile => Severity::Error,
+            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret
+            | LiteralCredential | CorruptedSecret | DanglingLink | HiddenFile => Severity::Error,
         }
     }
 }

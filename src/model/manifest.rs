@@ -26,6 +26,8 @@ pub struct Manifest {
     pub hosts: Option<HostList>,
     /// MCP servers, by name.
     pub servers: IndexMap<String, ServerSpec>,
+    /// Variables of the servers that are fetched when a server starts, by name.
+    pub secrets: IndexMap<String, SecretSpec>,
     /// Folders that hold a `SKILL.md`.
     pub skills: Vec<String>,
     /// How skills are installed. By default copies in a project and links at user scope.
@@ -145,6 +147,8 @@ pub struct ServerSpec {
     /// Variables to give it.
     #[schemars(with = "IndexMap<String, Typed>")]
     pub env: IndexMap<String, String>,
+    /// A `.env` file whose variables it gets too. Those of `env` win.
+    pub env_file: Option<String>,
     /// The folder to start it in.
     pub cwd: Option<String>,
     /// The address of a remote server.
@@ -154,6 +158,8 @@ pub struct ServerSpec {
     /// Headers to send to it.
     #[schemars(with = "IndexMap<String, Typed>")]
     pub headers: IndexMap<String, String>,
+    /// It logs in with OAuth: `true`, or the client to log in as.
+    pub oauth: Option<OAuthSpec>,
     /// `false` switches it off on every host.
     pub enabled: Option<bool>,
     /// Only these hosts get it.
@@ -166,6 +172,43 @@ pub struct ServerSpec {
     pub tools: Tools,
     /// For each host id, keys that are merged into its entry as they are.
     pub extra: IndexMap<String, Map<String, Value>>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum OAuthSpec {
+    Switch(bool),
+    Client(OAuthClient),
+}
+
+/// How to log in to a remote server.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct OAuthClient {
+    /// A client that you registered with the server. Without it, a host registers itself.
+    #[schemars(with = "Option<Typed>")]
+    pub client_id: Option<String>,
+    /// That client's secret, as a reference such as `${NAME}`.
+    pub client_secret: Option<String>,
+    /// What to ask for. By default, what the server names.
+    pub scopes: Vec<String>,
+    /// The port on this machine that the browser comes back to.
+    #[schemars(range(min = 1))]
+    pub callback_port: Option<u16>,
+}
+
+/// Where a secret is kept. It has either `run` or `file`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SecretSpec {
+    /// A program that prints it, and its arguments.
+    #[schemars(with = "Vec<Typed>")]
+    pub run: Vec<String>,
+    /// A `.env` file that has a line of its name.
+    pub file: Option<String>,
+    /// How long the program may take. By default 30 seconds.
+    pub timeout: Option<Timeout>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

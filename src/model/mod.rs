@@ -1,6 +1,7 @@
 //! What a setup, an artifact, a subject and a remark are. Nothing here reads the disk.
 
 pub mod artifact;
+pub mod credentials;
 pub mod finding;
 pub mod found;
 pub mod instruction;

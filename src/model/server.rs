@@ -1,10 +1,15 @@
 //! An MCP server as the user means it, in no host's spelling.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::credentials::{OAuth, SecretSource};
+use crate::base::machine::{Machine, is_user_key};
 
 /// How a host talks to a server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -31,7 +36,7 @@ impl Transport {
 
 /// The parts of a server that hold text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Field {
     Command,
     Args,
@@ -39,6 +44,9 @@ pub enum Field {
     Cwd,
     Url,
     Headers,
+    EnvFile,
+    ClientId,
+    ClientSecret,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +74,13 @@ impl Folder {
         match self {
             Folder::WorkspaceFolder => "workspaceFolder",
             Folder::UserHome => "userHome",
+        }
+    }
+
+    pub fn path<'a>(self, machine: &'a Machine, project: &'a Path) -> &'a Path {
+        match self {
+            Folder::WorkspaceFolder => project,
+            Folder::UserHome => &machine.home,
         }
     }
 
@@ -227,9 +242,14 @@ pub struct Server {
     pub command: Text,
     pub args: Vec<Text>,
     pub env: Pairs,
+    /// A `.env` file whose variables it gets, beneath those of `env`.
+    pub env_file: Option<Text>,
     pub cwd: Option<Text>,
     pub url: Text,
     pub headers: Pairs,
+    pub oauth: Option<OAuth>,
+    /// The variables of its text that are fetched, and not taken from the environment.
+    pub secrets: BTreeMap<String, SecretSource>,
     /// How long one tool call may take.
     pub timeout_ms: Option<u64>,
     /// Empty allows every tool.
@@ -252,6 +272,13 @@ impl Server {
         texts.extend(self.env.iter().map(|(key, text)| (Field::Env, key.as_str(), text)));
         texts.extend(self.headers.iter().map(|(key, text)| (Field::Headers, key.as_str(), text)));
         texts.extend(self.cwd.iter().map(|cwd| (Field::Cwd, "", cwd)));
+        texts.extend(self.env_file.iter().map(|file| (Field::EnvFile, "", file)));
+        if let Some(oauth) = &self.oauth {
+            texts.extend(oauth.client_id.iter().map(|id| (Field::ClientId, "client_id", id)));
+            texts.extend(
+                oauth.client_secret.iter().map(|secret| (Field::ClientSecret, "client_secret", secret)),
+            );
+        }
         texts
     }
 
@@ -263,11 +290,38 @@ impl Server {
             .chain(self.env.values_mut())
             .chain(self.headers.values_mut())
             .chain(&mut self.cwd)
+            .chain(&mut self.env_file)
+            .chain(self.oauth.iter_mut().flat_map(|it| it.client_id.iter_mut().chain(&mut it.client_secret)))
     }
 
-    /// The variables that it refers to, once each; with `required`, only those with no default.
+    pub fn holds_credential(&self) -> bool {
+        self.texts()
+            .iter()
+            .any(|(_, name, text)| !crate::base::secrets::find(name, &text.to_string()).is_empty())
+    }
+
+    /// Its `env_file`, with the project's root spelled out before a relative path.
+    pub fn rooted_env_file(&self) -> Option<Text> {
+        let file = self.env_file.as_ref()?;
+        let Some(relative) = file.as_literal().filter(|path| !is_user_key(path)) else {
+            return Some(file.clone());
+        };
+        let mut rooted = Text::variable(Folder::WorkspaceFolder.name());
+        rooted.push_literal(&format!("/{relative}"));
+        Some(rooted)
+    }
+
+    /// True if it may want a login: it is remote, and brings no `Authorization` header of its own.
+    pub fn may_log_in(&self) -> bool {
+        self.transport != Transport::Stdio
+            && !self.headers.keys().any(|it| it.eq_ignore_ascii_case("authorization"))
+    }
+
+    /// The variables that it takes from the environment, once each; with `required`, only those with no default.
     pub fn variables(&self, required: bool) -> Vec<&str> {
-        let all = self.texts().into_iter().flat_map(|(_, _, text)| text.variables());
+        let texts = self.texts().into_iter().map(|(_, _, text)| text);
+        let texts = texts.chain(self.secrets.values().flat_map(SecretSource::texts));
+        let all = texts.flat_map(Text::variables).filter(|(name, _)| !self.secrets.contains_key(*name));
         let mut names: Vec<&str> =
             all.filter(|(_, needed)| *needed || !required).map(|(name, _)| name).collect();
         names.sort_unstable();

@@ -1,11 +1,11 @@
-//! Stands between a host and a server: fills in references at launch, sets the folder, filters
+//! Stands between a host and a server: fetches secrets and fills in references at launch, sets the folder, filters
 //! tools, and bridges stdio to HTTP.
 
 use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
-use super::mcp::{Launch, Resolved};
+use super::mcp::{Launch, Resolved, project_root};
 use crate::base::machine::Machine;
 use crate::base::process;
 use crate::surfaces::servers::shim_line::Spec;
@@ -14,7 +14,8 @@ impl Spec {
     /// Serves on stdin and stdout until the host closes them.
     pub fn run(&self, machine: &Machine) -> Result<()> {
         let server = self.server()?;
-        let resolved = Resolved::new(&server, machine)?;
+        let resolved =
+            process::block_on(Resolved::fetch(&server, self.scope(), machine, project_root(machine)))?;
         #[cfg(unix)]
         if server.transport == crate::model::server::Transport::Stdio && !resolved.filters_tools() {
             let error = resolved.command(machine, &machine.cwd).and_then(|mut command| -> Result<()> {

@@ -13,6 +13,7 @@ use tokio::io::DuplexStream;
 use crate::base::machine::Machine;
 use crate::base::process;
 use crate::model::server::Server;
+use crate::place::Workspace;
 use crate::runtime::mcp::{Cause, Launch, Resolved, mended_lines};
 
 /// What a server did. Its text is free of its secrets, except in `call`.
@@ -36,11 +37,12 @@ type Choose<'a> = &'a dyn Fn(&[Value]) -> Option<(String, Value)>;
 
 pub async fn contact(
     server: &Server,
-    (machine, root): (&Machine, &Path),
+    workspace: &Workspace,
     timeout: Duration,
     choose: Choose<'_>,
 ) -> Contact {
-    let resolved = match Resolved::new(server, machine) {
+    let Workspace { machine, root, scope, .. } = workspace;
+    let resolved = match Resolved::fetch(server, *scope, machine, root).await {
         Ok(resolved) => resolved,
         Err(error) => return Contact::failed(format!("{error:#}")),
     };

@@ -17,6 +17,7 @@ use crate::model::server::{Server, Transport};
 use crate::model::{Noun, Subject};
 use crate::place::Workspace;
 use crate::reconcile::{Action, Plan, Step};
+use crate::runtime::mcp::describe_fetching;
 use crate::workspace::Request;
 use crate::workspace::inventory::inventory_of;
 
@@ -94,7 +95,9 @@ pub fn levels(
         }
     }
 
-    distinct.iter().for_each(|server| announce(&describe(server)));
+    for server in &distinct {
+        describe_fetching(server).iter().chain([&describe(server)]).for_each(|line| announce(line));
+    }
     let choose = |tools: &[Value]| {
         let is_safe = |tool: &&Value| {
             tool["annotations"]["readOnlyHint"] == true
@@ -108,9 +111,7 @@ pub fn levels(
         }?;
         Some((tool["name"].as_str()?.to_owned(), options.arguments.clone()))
     };
-    let each = distinct
-        .iter()
-        .map(|server| contact(server, (&workspace.machine, &workspace.root), options.timeout, &choose));
+    let each = distinct.iter().map(|server| contact(server, workspace, options.timeout, &choose));
     let contacts = process::block_on(async {
         tokio::select! {
             contacts = futures::future::join_all(each) => Ok(contacts),

@@ -31,6 +31,7 @@ pub fn notes(setup: &Setup) -> Remarks {
         let subject = Noun::Server.named(&wanted.server.name);
         for (field, name, text) in wanted.server.texts() {
             let place = match secrets::mask("", name) {
+                name if matches!(field, Field::ClientId | Field::ClientSecret) => format!("`oauth.{name}`"),
                 name if name.is_empty() || field == Field::Args => format!("`{}`", word(&field)),
                 name => format!("`{}.{name}`", word(&field)),
             };

@@ -130,8 +130,11 @@ fn keep_as_typed(node: &mut Node, text: &str, path: &mut Vec<String>) {
         {
             return node.scalars_as_typed(text);
         }
-        [hooks, _, field, ..] if hooks == "hooks" && field == "run" => return node.scalars_as_typed(text),
-        [first, ..] if first != "servers" && first != "hooks" => return,
+        [_, _, oauth, field] if oauth == "oauth" && field == "client_id" => {
+            return node.scalars_as_typed(text);
+        }
+        [list, _, field, ..] if list != "servers" && field == "run" => return node.scalars_as_typed(text),
+        [first, ..] if !["servers", "secrets", "hooks"].contains(&first.as_str()) => return,
         _ => {}
     }
     for member in &mut node.members {

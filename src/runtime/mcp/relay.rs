@@ -90,7 +90,7 @@ impl Resolved {
         let server = async {
             let incoming = Incoming(reports.clone());
             if self.server.transport != Transport::Stdio {
-                return remote::carry(&self.server, launch.machine, outgoing, incoming).await;
+                return remote::carry(self, launch.machine, outgoing, incoming).await;
             }
             let started = Program::start(self.command(launch.machine, launch.folder)?, launch.stderr)?;
             program.insert(started).carry(outgoing, incoming).await

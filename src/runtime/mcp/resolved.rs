@@ -1,14 +1,20 @@
 //! Fills in a server's references when it starts, and keeps their values out of messages.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::fetch::fetch;
+use crate::base::dotenv::{self, Assignment};
 use crate::base::machine::Machine;
+use crate::base::process;
 use crate::base::secrets::MASK;
-use crate::model::manifest;
+use crate::model::credentials::SecretSource;
 use crate::model::server::{Folder, Server, Text};
+use crate::model::{Scope, manifest};
+use crate::surfaces::servers::secret_sources::read_env_file;
 
 /// A shorter value is more likely a port or a switch than a credential.
 const SHORTEST_SECRET: usize = 8;
@@ -16,6 +22,8 @@ const SHORTEST_SECRET: usize = 8;
 /// A server with its references filled in. It holds secrets, so it has no `Debug`.
 pub struct Resolved {
     pub(super) server: Server,
+    /// Which manifest it is in.
+    pub(super) scope: Scope,
     secrets: Vec<String>,
 }
 
@@ -32,34 +40,74 @@ pub(super) fn variable<'a>(machine: &'a Machine, name: &str) -> Option<&'a str> 
     machine.var(name).filter(|text| !is_reference(text))
 }
 
-/// The folder that a reference of this name stands for. A host may start in a project's subfolder.
-fn folder(name: &str, machine: &Machine) -> Option<String> {
-    let path = match Folder::named(name)? {
-        Folder::UserHome => &machine.home,
-        Folder::WorkspaceFolder => {
-            let is_root =
-                |it: &&Path| [manifest::FILE_NAME, ".git"].iter().any(|mark| it.join(mark).exists());
-            crate::place::upwards(machine).into_iter().find(is_root).unwrap_or(&machine.cwd)
-        }
+/// The project that a host was started in, perhaps in one of its subfolders.
+pub fn project_root(machine: &Machine) -> &Path {
+    let is_root = |it: &&Path| [manifest::FILE_NAME, ".git"].iter().any(|mark| it.join(mark).exists());
+    crate::place::upwards(machine).into_iter().find(is_root).unwrap_or(&machine.cwd)
+}
+
+/// `text` with its references filled in: from `fetched`, or else from the environment.
+fn fill(text: &Text, fetched: &BTreeMap<String, String>, machine: &Machine) -> Result<String> {
+    let folder =
+        |name: &str| Some(Folder::named(name)?.path(machine, project_root(machine)).display().to_string());
+    let lookup = |name: &str| fetched.get(name).map(String::as_str).or_else(|| variable(machine, name));
+    text.filled(folder).resolve(lookup).map_err(|name| {
+        anyhow!("the variable {name} is not set; set it in the environment that the host starts from")
+    })
+}
+
+/// A line for each program that [`Resolved::fetch`] runs, and each file that it reads.
+pub fn describe_fetching(server: &Server) -> Vec<String> {
+    let describe = |(name, source): (&String, &SecretSource)| {
+        let words: Vec<String> = source.texts().iter().map(Text::to_string).collect();
+        let verb = if let SecretSource::File(_) = source { "reading" } else { "running" };
+        format!("{verb} {} for the secret {name}", crate::base::secrets::mask_line(&words.join(" ")))
     };
-    Some(path.to_string_lossy().into_owned())
+    server.secrets.iter().map(describe).collect()
 }
 
 impl Resolved {
+    /// For a program that has no secrets to fetch.
     pub fn new(server: &Server, machine: &Machine) -> Result<Resolved> {
-        let lookup = |name: &str| variable(machine, name);
+        Resolved::with(server, BTreeMap::new(), machine)
+    }
+
+    /// Fetches the server's secrets first. Their relative paths start at `root`.
+    pub async fn fetch(server: &Server, scope: Scope, machine: &Machine, root: &Path) -> Result<Resolved> {
+        let mut fetched = BTreeMap::new();
+        // One after another, so that a password manager asks to be unlocked only once.
+        for (name, source) in &server.secrets {
+            let value = tokio::select! {
+                biased;
+                () = process::interrupted() => Err(anyhow!("interrupted")),
+                value = fetch(name, source, |text| fill(text, &fetched, machine), (machine, root)) => value,
+            };
+            fetched.insert(name.clone(), value.with_context(|| format!("cannot fetch the secret {name}"))?);
+        }
+        let mut resolved = Resolved { scope, ..Resolved::with(server, fetched, machine)? };
+        if let Some(path) = resolved.server.env_file.take() {
+            let text = read_env_file(&root.join(machine.absolute_or(plain(&path))))
+                .context("cannot read `env_file`")?;
+            for Assignment { name, value, .. } in dotenv::parse(&text).into_iter().rev() {
+                resolved.server.env.entry(name).or_insert_with(|| Text::literal(&value));
+                resolved.secrets.extend((value.len() >= SHORTEST_SECRET).then_some(value));
+            }
+        }
+        Ok(resolved)
+    }
+
+    fn with(server: &Server, fetched: BTreeMap<String, String>, machine: &Machine) -> Result<Resolved> {
         let mut resolved = server.clone();
         for text in resolved.texts_mut() {
-            let unset = |name| {
-                anyhow!("the variable {name} is not set; set it in the environment that the host starts from")
-            };
-            *text = Text::literal(&text.filled(|name| folder(name, machine)).resolve(lookup).map_err(unset)?);
+            *text = Text::literal(&fill(text, &fetched, machine)?);
         }
         // An error repeats a URL in its encoded form, in which a secret would not be recognised.
         let url =
             reqwest::Url::parse(plain(&resolved.url)).ok().filter(|_| server.url.as_literal().is_none());
-        let values = server.variables(false).into_iter().filter_map(lookup).map(String::from);
-        Ok(Resolved { secrets: url.map(String::from).into_iter().chain(values).collect(), server: resolved })
+        let passed = server.variables(false).into_iter().filter_map(|name| variable(machine, name));
+        let secrets =
+            url.map(String::from).into_iter().chain(fetched.into_values()).chain(passed.map(String::from));
+        Ok(Resolved { secrets: secrets.collect(), server: resolved, scope: Scope::Project })
     }
 
     /// `text` without this server's secrets.

@@ -56,6 +56,8 @@ pub fn credentials_to_keep(
             kept.extend(values.into_iter().filter(|(name, value)| machine.var(name) != Some(value)));
         }
     }
+    // The user has said where these are kept.
+    kept.retain(|name, _| !wanted.secrets.contains_key(name));
     kept
 }
 

@@ -4,9 +4,8 @@ use minijinja::{Value, context};
 
 use super::ServersHandler;
 use super::adopted::credentials_to_keep;
-use super::dialect;
+use super::{dialect, secret_sources};
 use crate::base::diagnostics::Fault;
-use crate::base::secrets;
 use crate::descriptor::Listing;
 use crate::model::Surface;
 use crate::model::finding::{Finding, FindingKind};
@@ -47,8 +46,7 @@ impl Checks for ServersHandler {
         for wanted in setup.servers.iter().filter(|wanted| hosts.iter().any(|host| wanted.is_for(host))) {
             let server = &wanted.server;
             can_start(doctor, server, None);
-            if server.texts().iter().any(|(_, name, text)| !secrets::find(name, &text.to_string()).is_empty())
-            {
+            if server.holds_credential() {
                 let message = format!("the manifest holds a literal credential for server {}", server.name);
                 let fix = "replace it with a reference such as ${NAME}, and rotate it";
                 doctor.add(None, Finding::new(FindingKind::LiteralCredential, message, fix));
@@ -130,6 +128,9 @@ fn can_start(doctor: &mut Doctor<'_>, server: &Server, host: Option<&str>) {
         }
     }
     doctor.missing_program(&subject, host, server, "arguments belong in `args`");
+    for finding in secret_sources::findings(server, &doctor.workspace.machine, &doctor.workspace.root) {
+        doctor.add(host, finding);
+    }
 }
 
 fn literal_credential(doctor: &mut Doctor<'_>, item: &Item) {

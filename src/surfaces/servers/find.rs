@@ -100,6 +100,11 @@ impl Layer<'_> {
 }
 
 fn with_entry(item: Item, entry: &Value, server: Option<Server>) -> Item {
+    // A shim's arguments are judged as the server that they spell.
+    let holds_credential = match (&server, &item.as_written) {
+        (Some(server), Some(written)) if written.command != server.command => server.holds_credential(),
+        _ => secrets::holds_credential("", entry),
+    };
     Item {
         status: if server.as_ref().is_some_and(|server| server.disabled) {
             Status::Disabled
@@ -107,7 +112,7 @@ fn with_entry(item: Item, entry: &Value, server: Option<Server>) -> Item {
             Status::Active
         },
         entry: Some(secrets::mask_value("", &secrets::mask_replaced(entry, None))),
-        holds_credential: secrets::holds_credential("", entry),
+        holds_credential,
         server,
         ..item
     }

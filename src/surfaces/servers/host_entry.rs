@@ -7,8 +7,10 @@ use serde_json::Value;
 use super::dialect::Gap;
 use super::listing::{Listed, listed};
 use super::place::{Placement, ServerFile};
+use super::shim_line::{self, Passing};
 use crate::descriptor::Listing;
 use crate::model::Scope;
+use crate::model::credentials::SecretSource;
 use crate::model::server::{Folder, Server, Text};
 use crate::place::Site;
 use crate::surfaces::own_program;
@@ -44,17 +46,22 @@ impl<'a> Wish<'a> {
         let program = own_program::program(placement.host, placement.scope, site.machine);
         let server = anchored(server, placement, site);
         let has_defaults = placement.servers.secret.as_ref().is_some_and(|it| it.with_default.is_some());
-        let attempt = |passes_variables: bool| {
-            Wish::native(
-                Cow::Owned(super::shim_line::wrap(&server, &program, passes_variables, has_defaults)),
-                placement,
-                site,
-            )
+        let passing = if has_defaults {
+            Passing::WithDefaults
+        } else if placement.own().dialect.passes_variables_by_name() {
+            Passing::ByName
+        } else {
+            Passing::References
+        };
+        let attempt = |passing: Option<Passing>| {
+            Wish::native(Cow::Owned(shim_line::wrap(&server, site.scope, &program, passing)), placement, site)
         };
         // A host that can neither be asked for a variable nor is known to pass all on may still do so.
         let wish = match placement.servers.inherits_env {
-            true => attempt(false),
-            false => attempt(true).or_else(|_| attempt(false)),
+            true => attempt(None),
+            false => attempt(Some(passing))
+                .or_else(|_| attempt(Some(Passing::References)))
+                .or_else(|_| attempt(None)),
         }?;
         Ok(Wish { shimmed: Some(why), ..wish })
     }
@@ -69,7 +76,9 @@ impl<'a> Wish<'a> {
         let mut listings = Vec::new();
         let mut entry = dialect.write(&server);
         let gaps = dialect.gaps(&server, entry.as_ref());
-        if let Some(gap) = gaps.iter().find(|gap| ![Gap::Switch, Gap::Deny, Gap::Timeout].contains(gap)) {
+        if let Some(gap) =
+            gaps.iter().find(|gap| ![Gap::Switch, Gap::Deny].contains(gap) && gap.minor_key().is_none())
+        {
             return Err(gap.clone());
         }
         if gaps.contains(&Gap::Switch) {
@@ -91,14 +100,17 @@ impl<'a> Wish<'a> {
         Ok(Wish { placement, entry: entry.unwrap_or_default(), server, listings, shimmed: None })
     }
 
-    pub fn loses_timeout(&self, entry: &Value) -> bool {
-        self.server.timeout_ms.is_some()
-            && self.placement.own().dialect.gaps(&self.server, Some(entry)).contains(&Gap::Timeout)
+    /// What `entry` lacks that the server can do without.
+    pub fn minor_losses(&self, entry: &Value) -> Vec<(&'static str, Gap)> {
+        if self.server.timeout_ms.is_none() && self.server.oauth.is_none() {
+            return Vec::new();
+        }
+        let gaps = self.placement.own().dialect.gaps(&self.server, Some(entry));
+        gaps.into_iter().filter_map(|gap| Some((gap.minor_key()?, gap))).collect()
     }
 
-    /// A timeout that does not fit is spoken of, but is no reason to go without the server.
     pub fn is_met_by(&self, file: &ServerFile<'_>, entry: &Value) -> bool {
-        file.dialect.gaps(&self.server, Some(entry)).iter().all(|gap| *gap == Gap::Timeout)
+        file.dialect.gaps(&self.server, Some(entry)).iter().all(|gap| gap.minor_key().is_some())
     }
 }
 
@@ -147,7 +159,7 @@ pub fn common_entry(wishes: &[Wish<'_>]) -> (Value, Vec<bool>) {
     best
 }
 
-/// A user's file is read from any folder, so a folder or program beside the manifest gets its
+/// A user's file is read from any folder, so a folder, program or `.env` file beside the manifest gets its
 /// absolute path there. Arguments stay as typed.
 fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, site: &Site<'_>) -> Cow<'a, Server> {
     let (mut anchored, root) = (Cow::Borrowed(server), site.root);
@@ -157,6 +169,8 @@ fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, site: &Site<'_>) 
                 .then(|| root.to_string_lossy().into_owned())
         };
         anchored.to_mut().texts_mut().for_each(|text| *text = text.filled(project));
+        let sources = anchored.to_mut().secrets.values_mut();
+        sources.flat_map(SecretSource::texts_mut).for_each(|text| *text = text.filled(project));
     }
     let absolute =
         |path: &str| Text::literal(&crate::base::machine::normalize(&root.join(path)).to_string_lossy());
@@ -167,6 +181,22 @@ fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, site: &Site<'_>) 
         }
         (None, Some(path)) if path.starts_with("./") => anchored.to_mut().command = absolute(path),
         _ => {}
+    }
+    // Editors do not say where a relative path starts.
+    if placement.scope == Scope::Project && server.env_file.is_some() {
+        anchored.to_mut().env_file = server.rooted_env_file();
+    }
+    if placement.scope == Scope::User && (server.env_file.is_some() || !server.secrets.is_empty()) {
+        let Server { env_file, secrets, .. } = anchored.to_mut();
+        let paths = secrets.values_mut().filter_map(|source| match source {
+            SecretSource::File(path) => Some(path),
+            SecretSource::Command { argv, .. } => argv.first_mut().filter(|it| it.to_string().contains('/')),
+        });
+        for path in paths.chain(env_file) {
+            if let Some(relative) = path.as_literal().filter(|it| !crate::base::machine::is_user_key(it)) {
+                *path = absolute(relative);
+            }
+        }
     }
     anchored
 }

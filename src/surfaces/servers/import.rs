@@ -10,10 +10,12 @@ use super::credentials::{Replaced, Variables};
 use super::dialect::Reading;
 use super::find::FoundServer;
 use super::load::{is_expressible, to_spec};
+use super::secret_sources;
 use crate::base::secrets;
 use crate::document::value;
 use crate::model::Surface;
 use crate::model::artifact::Content;
+use crate::model::credentials::OAuth;
 use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::{Setup, WantedServer};
 use crate::model::{Noun, Subject};
@@ -41,7 +43,22 @@ fn are_equal(known: &Server, new: &Server, inherits_env: bool) -> bool {
     } else {
         new.timeout_ms
     };
-    *known == Server { timeout_ms, env, ..new.clone() }
+    let secrets = if new.secrets.is_empty() { &known.secrets } else { &new.secrets }.clone();
+    let oauth = if is_same_login(known, new) { &known.oauth } else { &new.oauth }.clone();
+    let env_file =
+        if known.rooted_env_file() == new.rooted_env_file() { &known.env_file } else { &new.env_file }
+            .clone();
+    *known == Server { timeout_ms, env, env_file, secrets, oauth, ..new.clone() }
+}
+
+/// Hosts log in without being told to, and not all can name a callback port.
+fn is_same_login(known: &Server, new: &Server) -> bool {
+    let (Some(known), Some(new)) = (&known.oauth, &new.oauth) else {
+        return known.oauth.iter().chain(&new.oauth).all(|oauth| *oauth == OAuth::default());
+    };
+    let port = known.callback_port.or(new.callback_port);
+    let with_port = |oauth: &OAuth| OAuth { callback_port: oauth.callback_port.or(port), ..oauth.clone() };
+    with_port(known) == with_port(new)
 }
 
 /// The variables that stand for what a host asks its user.
@@ -78,6 +95,13 @@ impl Importer<'_> {
                 &["servers".to_owned(), wanted.server.name.clone()],
                 to_spec(wanted),
             );
+            for (name, source) in &wanted.server.secrets {
+                value::set(
+                    &mut self.manifest,
+                    &["secrets".to_owned(), name.clone()],
+                    secret_sources::to_spec(source),
+                );
+            }
         }
         // An entry that we could not write again is not adopted, or `apply` would take it away.
         let servers = Setup { servers: self.setup.servers.clone(), ..Setup::default() };
@@ -176,6 +200,15 @@ impl Importer<'_> {
         extra.retain(|key, _| !left.contains(key));
         let wanted = WantedServer { server, ..WantedServer::default() };
         ensure!(is_expressible(&wanted), "a manifest cannot say the same");
+        // Secrets are shared by name, so one that is new must not change what another server gets.
+        for (name, source) in &wanted.server.secrets {
+            let reads_otherwise = |other: &Server| {
+                other.secrets.get(name).is_some_and(|it| it != source)
+                    || other.variables(false).contains(&name.as_str())
+            };
+            let is_taken = self.setup.servers.iter().any(|it| reads_otherwise(&it.server));
+            ensure!(!is_taken, "another server gets {name} from somewhere else");
+        }
         let index =
             self.setup.servers.iter().position(|known| known.server.name == found.name).unwrap_or_else(
                 || {
@@ -191,6 +224,11 @@ impl Importer<'_> {
             bail!("it differs from the server of this name that the other hosts get");
         }
         if index < already {
+            let port = |server: &Server| server.oauth.as_ref()?.callback_port;
+            ensure!(
+                port(&wanted.server).is_none() || port(&known.server).is_some(),
+                "the server of this name has no `oauth.callback_port`"
+            );
             if known.server.timeout_ms.is_none() && wanted.server.timeout_ms.is_some() {
                 let spec = self.manifest.get_mut("servers").and_then(|all| all.get_mut(&found.name));
                 spec.context("the server of this name has no timeout")?["timeout"] =
@@ -201,6 +239,12 @@ impl Importer<'_> {
             return Ok(Taken { key: origin.key.clone(), hosts: origin.hosts(), found, replaced, left });
         }
         known.server.timeout_ms = known.server.timeout_ms.or(wanted.server.timeout_ms);
+        // A bare `oauth: true` would put a bridge before a host that does without it today.
+        known.server.oauth =
+            known.server.oauth.take().zip(wanted.server.oauth).map(|(known, new)| OAuth {
+                callback_port: known.callback_port.or(new.callback_port),
+                ..known
+            });
         if !extra.is_empty() {
             known.extra.insert(host.to_owned(), extra);
         }

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::base::diagnostics::Fault;
 use crate::base::digest::number_value;
 use crate::document::value::is_empty_collection;
-use crate::model::manifest::ServerSpec;
+use crate::model::credentials::OAuth;
+use crate::model::manifest::{OAuthSpec, ServerSpec};
 use crate::model::server::{Pairs, Server, Text, Transport};
 use crate::model::setup::WantedServer;
 use crate::surfaces::loader::{Loader, unknown_host};
@@ -24,16 +25,58 @@ pub fn convert(name: &str, spec: &ServerSpec) -> (Server, Vec<Fault>) {
         command: text(&spec.command),
         args: spec.args.iter().map(|arg| Text::parse(arg)).collect(),
         env: pairs(&spec.env),
+        env_file: spec.env_file.as_deref().map(Text::parse),
         cwd: spec.cwd.as_deref().map(Text::parse),
         url: text(&spec.url),
         headers: pairs(&spec.headers),
+        oauth: spec.oauth.as_ref().and_then(oauth),
+        secrets: Default::default(),
         timeout_ms: spec.timeout.as_ref().and_then(|timeout| timeout.milliseconds()),
         allow: spec.tools.allow.clone().unwrap_or_default(),
         deny: spec.tools.deny.clone(),
         disabled: spec.enabled == Some(false),
     };
-    let faults = faults(&server, spec);
+    let mut faults = faults(&server, spec);
+    faults.extend(oauth_faults(&server));
+    if spec.timeout.is_some() && server.timeout_ms.is_none() {
+        faults.push(time_fault());
+    }
     (server, faults)
+}
+
+fn oauth(spec: &OAuthSpec) -> Option<OAuth> {
+    match spec {
+        OAuthSpec::Switch(is_on) => is_on.then(OAuth::default),
+        OAuthSpec::Client(client) => Some(OAuth {
+            client_id: client.client_id.as_deref().map(Text::parse),
+            client_secret: client.client_secret.as_deref().map(Text::parse),
+            scopes: client.scopes.iter().flat_map(|it| it.split_whitespace()).map(String::from).collect(),
+            callback_port: client.callback_port,
+        }),
+    }
+}
+
+fn oauth_faults(server: &Server) -> Option<Fault> {
+    let oauth = server.oauth.as_ref()?;
+    let (key, message, hint) = if server.transport == Transport::Stdio {
+        (None, "a program has no `oauth`", "it is for a server with a `url`")
+    } else if !server.may_log_in() {
+        (None, "the `Authorization` header takes the place of a login", "remove one of the two")
+    } else if oauth.client_id.as_ref().is_some_and(|id| id.to_string().trim().is_empty()) {
+        (Some("client_id"), "the id is empty", "remove the key to let a host register itself")
+    } else if oauth.client_secret.is_some() && oauth.client_id.is_none() {
+        (Some("client_secret"), "a secret needs its client", "add `client_id`")
+    } else if oauth.callback_port == Some(0) {
+        (Some("callback_port"), "0 is no port", "remove the key to use any free one")
+    } else {
+        return None;
+    };
+    Some(Fault::new(key.as_slice(), message).hint(hint).under(&["oauth"]))
+}
+
+pub fn time_fault() -> Fault {
+    Fault::new(&["timeout"], "this is not a time between a millisecond and a week")
+        .hint("write seconds, or text such as 500ms, 30s or 5m")
 }
 
 fn faults(server: &Server, spec: &ServerSpec) -> Vec<Fault> {
@@ -74,9 +117,12 @@ fn faults(server: &Server, spec: &ServerSpec) -> Vec<Fault> {
             "this transport does not fit",
             "`command` is stdio; `url` is http or sse",
         );
-        for (key, given) in
-            [("args", !spec.args.is_empty()), ("env", !spec.env.is_empty()), ("cwd", spec.cwd.is_some())]
-        {
+        for (key, given) in [
+            ("args", !spec.args.is_empty()),
+            ("env", !spec.env.is_empty()),
+            ("env_file", spec.env_file.is_some()),
+            ("cwd", spec.cwd.is_some()),
+        ] {
             refuse(
                 remote && given,
                 &[key],
@@ -86,12 +132,6 @@ fn faults(server: &Server, spec: &ServerSpec) -> Vec<Fault> {
         }
         refuse(!remote && !spec.headers.is_empty(), &["headers"], "a program has no `headers`", "use `env`");
     }
-    refuse(
-        spec.timeout.is_some() && server.timeout_ms.is_none(),
-        &["timeout"],
-        "this is not a time between a millisecond and a week",
-        "write seconds, or text such as 500ms, 30s or 5m",
-    );
     refuse(
         spec.tools.allow.as_ref().is_some_and(Vec::is_empty),
         &["tools", "allow"],
@@ -126,10 +166,12 @@ pub fn to_spec(wanted: &WantedServer) -> Value {
         "command": text(&server.command),
         "args": server.args.iter().map(Text::to_string).collect::<Value>(),
         "env": pairs(&server.env),
+        "env_file": server.env_file.as_ref().map(Text::to_string),
         "cwd": server.cwd.as_ref().map(Text::to_string),
         "url": text(&server.url),
         "transport": (server.transport == Transport::Sse).then_some(server.transport),
         "headers": pairs(&server.headers),
+        "oauth": server.oauth.as_ref().map(oauth_spec),
         "enabled": server.disabled.then_some(false),
         "timeout": server.timeout_ms.map(|ms| number_value(ms as f64 / 1000.0)),
         "tools": {"allow": server.allow, "deny": server.deny},
@@ -137,7 +179,7 @@ pub fn to_spec(wanted: &WantedServer) -> Value {
         "except": wanted.except,
         "extra": wanted.extra,
     });
-    for keys in ["/tools", ""] {
+    for keys in ["/tools", "/oauth", ""] {
         let map = spec.pointer_mut(keys).and_then(Value::as_object_mut);
         map.into_iter()
             .for_each(|map| map.retain(|_, value| !value.is_null() && !is_empty_collection(value)));
@@ -145,10 +187,23 @@ pub fn to_spec(wanted: &WantedServer) -> Value {
     spec
 }
 
-/// True if the manifest can say exactly this.
+fn oauth_spec(oauth: &OAuth) -> Value {
+    if *oauth == OAuth::default() {
+        return true.into();
+    }
+    json!({
+        "client_id": oauth.client_id.as_ref().map(Text::to_string),
+        "client_secret": oauth.client_secret.as_ref().map(Text::to_string),
+        "scopes": oauth.scopes,
+        "callback_port": oauth.callback_port,
+    })
+}
+
+/// True if the manifest can say exactly this, with its secrets under `secrets`.
 pub fn is_expressible(wanted: &WantedServer) -> bool {
     let read = serde_json::from_value(to_spec(wanted)).map(|spec| convert(&wanted.server.name, &spec));
-    read.is_ok_and(|(server, faults)| faults.is_empty() && server == wanted.server)
+    let secrets = wanted.server.secrets.clone();
+    read.is_ok_and(|(server, faults)| faults.is_empty() && Server { secrets, ..server } == wanted.server)
 }
 
 impl Loader<'_> {

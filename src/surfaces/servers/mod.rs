@@ -4,6 +4,7 @@ pub mod adopted;
 mod check;
 mod credentials;
 pub mod dialect;
+mod essential;
 pub mod find;
 mod host_entry;
 mod import;
@@ -13,6 +14,7 @@ pub mod load;
 pub mod own_server;
 mod place;
 mod render;
+pub mod secret_sources;
 pub mod shim_line;
 
 use anyhow::Result;
@@ -35,6 +37,7 @@ impl Handler for ServersHandler {
         for (name, spec) in &manifest.servers {
             loader.server(name, spec);
         }
+        loader.secrets(&manifest.secrets);
     }
 
     fn is_used(&self, setup: &Setup) -> bool {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::adopted::{AdoptedEntry, credentials_to_keep, why_kept};
-use super::dialect::Gap;
+use super::essential::obstacle;
 use super::host_entry::{Wish, common_entry, listing};
 use super::listing::Listed;
 use super::place::{Placement, ServerFile, place};
@@ -148,7 +148,10 @@ impl<'a> Round<'a> {
             .filter(|it| self.wanted.is_for(it.host.id()) && !barred.contains(&it.own().key))
         {
             match Wish::new(&self.wanted.server, placement, self.site) {
-                Ok(wish) => wishes.entry(&placement.own().key).or_default().push(wish),
+                Ok(wish) => match self.obstacle(placement, wish.shimmed.is_some()) {
+                    Some(why) => self.out.remarks.skip(placement.host.id(), self.subject, why),
+                    None => wishes.entry(&placement.own().key).or_default().push(wish),
+                },
                 // Leaving it out is a sure way to have it off.
                 Err(_) if self.wanted.server.disabled => {}
                 Err(gap) => self.out.remarks.skip(placement.host.id(), self.subject, gap),
@@ -176,12 +179,12 @@ impl<'a> Round<'a> {
             let mut hosts: BTreeSet<String> = stops.into_iter().map(String::from).collect();
             for wish in serves {
                 let id = wish.placement.host.id();
-                if wish.loses_timeout(&value) {
+                for (key, gap) in wish.minor_losses(&value) {
                     self.out.remarks.add(
                         Weight::Skip,
                         Some(id),
-                        &format!("the timeout of {}", self.subject),
-                        Gap::Timeout,
+                        &format!("the {key} of {}", self.subject),
+                        gap,
                     );
                 }
                 if let Some(why) = &wish.shimmed {
@@ -189,7 +192,7 @@ impl<'a> Round<'a> {
                         id,
                         Level::AdapterBacked,
                         self.subject,
-                        format!("a shim stands in, because {why}"),
+                        format!("a shim stands in, because {why}{}", self.login_advice()),
                     );
                     self.out.needs_program |= wish.placement.scope == Scope::Project;
                 }
@@ -229,6 +232,32 @@ impl<'a> Round<'a> {
         Some(common_entry(&wishes.collect::<Option<Vec<_>>>()?).0)
     }
 
+    fn obstacle(&self, placement: &Placement<'_>, is_shimmed: bool) -> Option<String> {
+        let server = &self.wanted.server;
+        if server.disabled {
+            return None;
+        }
+        obstacle(
+            self.wanted,
+            placement.host,
+            is_shimmed && server.transport != Transport::Stdio,
+            self.site.catalog,
+        )
+    }
+
+    /// A bridge cannot use its host's login.
+    fn login_advice(&self) -> String {
+        match &self.wanted.server {
+            server @ Server { oauth: Some(_), .. } => {
+                format!("; log in once with `adapters login {}{}`", server.name, self.site.scope.flag())
+            }
+            server if server.may_log_in() => {
+                "; `adapters login` logs it in, if the server asks for that".to_owned()
+            }
+            _ => String::new(),
+        }
+    }
+
     fn list(&mut self, Listed { file, format, slot, value }: Listed, hosts: BTreeSet<String>) {
         let artifact =
             Artifact::new(self.site.view.alias(&file), Noun::ServerSwitch.named(&self.subject.name), "");
@@ -246,7 +275,8 @@ impl<'a> Round<'a> {
         let file = wishes[0].placement.own();
         let disagreement = || format!("the hosts that share {} need it spelled in different ways", file.key);
         let (mut value, mut suited) = common_entry(&wishes);
-        if suited.contains(&false) && !self.wanted.server.disabled {
+        let may_shim = || wishes.iter().all(|wish| self.obstacle(wish.placement, true).is_none());
+        if suited.contains(&false) && !self.wanted.server.disabled && may_shim() {
             let shim = |wish: &Wish<'a>| {
                 Wish::shimmed(
                     &self.wanted.server,

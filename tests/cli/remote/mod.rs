@@ -1,9 +1,13 @@
 //! Shims between a host and a server. Every server here is a mock on loopback.
 
+mod dialects;
+mod login;
 mod mock;
 mod networks;
 #[cfg(unix)]
 mod programs;
+#[cfg(unix)]
+mod secrets;
 mod sessions;
 mod transparency;
 mod verify;
@@ -20,6 +24,9 @@ use crate::support::Sandbox;
 /// Only a broken shim makes a test wait this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The file of a host that expands nothing and filters nothing.
+const JUNIE: &str = ".junie/mcp/mcp.json";
+
 /// A running shim, from its host's side.
 struct Shim {
     child: Child,
@@ -31,11 +38,26 @@ struct Shim {
 
 impl Shim {
     fn start(sandbox: &Sandbox, line: &str) -> Shim {
-        let mut child = sandbox.command(line).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Shim::spawn(sandbox.command(line))
+    }
+
+    fn spawn(mut command: std::process::Command) -> Shim {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = channel();
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
         Shim { input: child.stdin.take(), child, lines, sandbox: None }
+    }
+
+    /// Starts the entry `far` of a host's file, as that host would.
+    fn of_entry(sandbox: &Sandbox, file: &str) -> Shim {
+        let entry = &sandbox.value(file)["mcpServers"]["far"];
+        let mut command = sandbox.command("");
+        command.args(entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
+        command.envs(
+            entry["env"].as_object().into_iter().flatten().map(|(name, it)| (name, it.as_str().unwrap())),
+        );
+        Shim::spawn(command)
     }
 
     fn send(&mut self, line: impl std::fmt::Display) {

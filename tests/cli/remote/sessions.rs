@@ -69,10 +69,12 @@ fn a_broken_answer_is_taken_up_again_or_else_an_error_and_never_sent_twice() {
 fn a_page_that_is_no_answer_is_an_error() {
     let server = Mock::new(|request, reply| match request.method() {
         "a" => reply.send(200, &["content-type: text/html"], "<p>Welcome</p>"),
+        "c" => reply.send(202, &[], ""),
         _ => reply.send(503, &[], "back soon"),
     });
     let mut shim = bridge(&server.url());
     assert_has(&shim.error("a"), "not JSON-RPC");
+    assert_has(&shim.error("c"), "not JSON-RPC");
     assert_has(&shim.error("b"), "503 Service Unavailable: back soon");
 }
 

@@ -159,7 +159,12 @@ impl Sandbox {
     /// The command for `line`, which is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_adapters"));
-        command.current_dir(&self.project).env_clear().env("HOME", &self.home).envs(self.env.iter().cloned());
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("ADAPTERS_KEYCHAIN", "off")
+            .envs(self.env.iter().cloned());
         if cfg!(windows) {
             command.arg("--home").arg(&self.home);
         }

@@ -2,15 +2,21 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION};
+use reqwest::header::{
+    ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, LOCATION, WWW_AUTHENTICATE,
+};
 use reqwest::{Response, StatusCode, Url};
+use rmcp::transport::auth::WWWAuthenticateParams;
 
 use super::network::{self, Network};
 use crate::base::machine::Machine;
-use crate::model::server::Server;
+use crate::base::secrets::MASK;
+use crate::runtime::mcp::Resolved;
 use crate::runtime::mcp::message::Message;
+use crate::runtime::mcp::oauth::Account;
 use crate::runtime::mcp::resolved::plain;
 
 const MAX_REDIRECTS: usize = 5;
@@ -21,16 +27,25 @@ pub struct Endpoint {
     /// It moves to https once the server has redirected there.
     url: RefCell<Url>,
     headers: HeaderMap,
-    network: Network,
+    network: Arc<Network>,
+    /// `None` if the server has an `Authorization` header of its own.
+    pub account: Option<Arc<Account>>,
+    sends_token: bool,
+    /// A bare 401 means a missing login, and not a wrong key in some header.
+    expects_login: bool,
 }
 
 /// The server wants a login that the bridge does not have.
 #[derive(Debug)]
-pub struct NeedsLogin;
+pub struct NeedsLogin {
+    advice: String,
+    /// Its `WWW-Authenticate` header.
+    pub challenge: String,
+}
 
 impl fmt::Display for NeedsLogin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the server needs a login")
+        f.write_str(&self.advice)
     }
 }
 
@@ -83,7 +98,8 @@ fn is_same_server(from: &Url, to: &Url) -> bool {
 }
 
 impl Endpoint {
-    pub fn new(server: &Server, machine: &Machine) -> Result<Endpoint> {
+    pub fn new(resolved: &Resolved, machine: &Machine) -> Result<Endpoint> {
+        let server = &resolved.server;
         let mut headers = HeaderMap::new();
         for (name, text) in &server.headers {
             let value = HeaderValue::from_str(plain(text)).ok();
@@ -92,7 +108,15 @@ impl Endpoint {
         }
         let url = Url::parse(plain(&server.url)).context("the server's address is not a URL")?;
         ensure!(["http", "https"].contains(&url.scheme()), "the server's address is not an HTTP address");
-        Ok(Endpoint { url: RefCell::new(url), headers, network: Network::new(machine) })
+        let network = Arc::new(Network::new(machine));
+        let account =
+            server.may_log_in().then(|| Account::new(resolved, url.clone(), network.clone(), machine).into());
+        let expects_login = server.oauth.is_some() || headers.is_empty();
+        Ok(Endpoint { url: RefCell::new(url), headers, network, account, sends_token: true, expects_login })
+    }
+
+    pub fn without_token(self) -> Endpoint {
+        Endpoint { sends_token: false, ..self }
     }
 
     pub fn url(&self) -> Url {
@@ -123,17 +147,53 @@ impl Endpoint {
         own: HeaderMap,
         body: Option<&str>,
     ) -> Result<Response> {
-        let mut headers = self.headers.clone();
-        headers.extend(own);
-        let response = self.follow(&method, url, &headers, body).await?;
+        let attempt = async |token: Option<&String>| {
+            let mut headers = self.headers.clone();
+            headers.extend(own.clone());
+            if let Some(token) = token {
+                headers.insert(AUTHORIZATION, format!("Bearer {token}").try_into()?);
+            }
+            self.follow(&method, url.clone(), &headers, body).await
+        };
+        let Some(account) = self.account.as_ref().filter(|_| self.sends_token) else {
+            return self.judge(attempt(None).await?, None).await;
+        };
+        let mut token = account.token().await?;
+        let mut response = attempt(token.as_ref()).await?;
+        if response.status() == StatusCode::UNAUTHORIZED
+            && let Some(old) = &token
+            && let Some(new) = account.replace(old).await?
+        {
+            response = attempt(Some(&new)).await?;
+            token = Some(new);
+        }
+        self.judge(response, token).await
+    }
+
+    async fn judge(&self, response: Response, token: Option<String>) -> Result<Response> {
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        if status == StatusCode::UNAUTHORIZED && !self.headers.contains_key(AUTHORIZATION) {
-            bail!(NeedsLogin);
+        let offered = response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|it| it.to_str().ok());
+        let challenge = offered.collect::<Vec<_>>().join(", ");
+        if let Some(account) = &self.account {
+            let asked = WWWAuthenticateParams::parse(&challenge, response.url());
+            let is_oauth =
+                challenge.to_lowercase().contains("bearer") || challenge.is_empty() && self.expects_login;
+            if status == StatusCode::UNAUTHORIZED && is_oauth {
+                let what = if token.is_some() { "the login has run out" } else { "the server needs a login" };
+                bail!(NeedsLogin { advice: format!("{what}; run `{}`", account.command(&[])), challenge });
+            }
+            if status == StatusCode::FORBIDDEN && asked.is_insufficient_scope() {
+                let scopes: Vec<&str> = asked.scope.iter().flat_map(|it| it.split_whitespace()).collect();
+                let advice =
+                    format!("this needs a login that allows more; run `{}`", account.command(&scopes));
+                bail!(NeedsLogin { advice, challenge });
+            }
         }
-        bail!(Rejection { status, body: network::body(response).await.unwrap_or_default() })
+        let body = network::body(response).await.unwrap_or_default();
+        bail!(Rejection { status, body: token.iter().fold(body, |body, token| body.replace(token, MASK)) })
     }
 
     /// Follows redirects by itself, since the library would turn a POST into a GET and drop the token.

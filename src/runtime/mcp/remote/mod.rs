@@ -1,8 +1,9 @@
 //! Reaches a server over HTTP.
 
-mod endpoint;
+pub mod challenge;
+pub mod endpoint;
 mod events;
-mod network;
+pub mod network;
 mod routing;
 mod sse;
 mod streamable;
@@ -11,17 +12,22 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Cause;
 use super::message::{INITIALIZE, INITIALIZED, Message};
 use super::relay::{Incoming, Outgoing};
+use super::{Cause, Resolved};
 use crate::base::machine::Machine;
-use crate::model::server::{Server, Transport};
+use crate::model::server::Transport;
 use endpoint::{Endpoint, NeedsLogin, Rejection};
 
 /// Carries messages until the client has no more. A connection that breaks is made again.
-pub async fn carry(server: &Server, machine: &Machine, outgoing: Outgoing, incoming: Incoming) -> Result<()> {
-    let endpoint = Endpoint::new(server, machine)?;
-    match server.transport {
+pub async fn carry(
+    resolved: &Resolved,
+    machine: &Machine,
+    outgoing: Outgoing,
+    incoming: Incoming,
+) -> Result<()> {
+    let endpoint = Endpoint::new(resolved, machine)?;
+    match resolved.server.transport {
         Transport::Sse => sse::carry(&endpoint, outgoing, incoming).await,
         _ => streamable::carry(&endpoint, outgoing, incoming).await,
     }

@@ -3,7 +3,7 @@
 //! Up to protocol version 2025-11-25 a handshake opens a session, and a GET brings what the server
 //! sends by itself. From 2026-07-28 on, each request stands alone.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Response, StatusCode};
 use tokio::sync::{Mutex, Notify};
 
-use super::endpoint::{Endpoint, Rejection};
+use super::endpoint::{Endpoint, NeedsLogin, Rejection};
 use super::events::{self, Events, is_event_stream};
 use super::routing::{self, PROTOCOL_VERSION, Routing};
 use super::{Handshake, backoff, network};
@@ -35,6 +35,7 @@ pub async fn carry(endpoint: &Endpoint, mut outgoing: Outgoing, incoming: Incomi
         routing: RefCell::default(),
         opening: Mutex::new(()),
         opened: Notify::new(),
+        is_listening: Cell::new(false),
     };
     let send_all = async {
         let mut sending = FuturesUnordered::new();
@@ -84,6 +85,8 @@ struct Connection<'a> {
     /// Held while a session is being opened. Other requests wait for it, in their order.
     opening: Mutex<()>,
     opened: Notify,
+    /// The server may have a stream of its own in this session.
+    is_listening: Cell<bool>,
 }
 
 /// How far a stream of events has come, so that it can be taken up again.
@@ -160,6 +163,7 @@ impl Connection<'_> {
         self.handshake.borrow_mut().remember(message);
         if message.is(INITIALIZED) {
             let sent = self.exchange(message, self.session()).await;
+            self.is_listening.set(true);
             self.opened.notify_one();
             return sent;
         }
@@ -204,7 +208,7 @@ impl Connection<'_> {
     ) -> Result<Option<Message>> {
         let Some(id) = sent.asks() else { return Ok(None) };
         // The answer then comes on the stream that the server sends by itself.
-        if response.status() == StatusCode::ACCEPTED && !sent.is(INITIALIZE) {
+        if response.status() == StatusCode::ACCEPTED && self.is_listening.get() && !sent.is(INITIALIZE) {
             return Ok(None);
         }
         if is_event_stream(&response) {
@@ -283,7 +287,10 @@ impl Connection<'_> {
         loop {
             tokio::select! {
                 () = self.opened.notified() => {}
-                () = self.listen() => self.opened.notified().await,
+                () = self.listen() => {
+                    self.is_listening.set(false);
+                    self.opened.notified().await;
+                }
             }
         }
     }
@@ -301,6 +308,8 @@ impl Connection<'_> {
                 Ok(response) if !is_event_stream(&response) => return,
                 Ok(response) => drop(self.read(response, None, &mut position).await),
                 Err(error) if error.downcast_ref().is_some_and(is_for_good) => return,
+                // Each attempt would use up a refresh token.
+                Err(error) if error.is::<NeedsLogin>() => return,
                 Err(_) => {}
             }
             position.pause().await;

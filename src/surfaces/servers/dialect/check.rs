@@ -58,15 +58,21 @@ fn shape_faults(dialect: &Dialect<'_>, transport: Transport, shape: &Shape, is_w
     let mut has_address = false;
     for (path, hole) in shape.holes() {
         let for_stdio = match hole {
-            Hole::Command | Hole::Argv | Hole::Args { .. } | Hole::Cwd | Hole::Pairs(Field::Env, _) => true,
-            Hole::Url | Hole::Bearer | Hole::Pairs(..) => false,
+            Hole::Command
+            | Hole::Argv
+            | Hole::Args { .. }
+            | Hole::Cwd
+            | Hole::EnvFile
+            | Hole::Pairs(Field::Env, _) => true,
+            Hole::Url | Hole::Bearer | Hole::OAuth(_) | Hole::Pairs(..) => false,
             _ => continue,
         };
         has_address |= matches!(hole, Hole::Command | Hole::Argv | Hole::Url);
         if for_stdio != is_stdio {
             let fault = Fault::new(&path, format!("{} servers have no such field", transport.name()));
-            faults
-                .push(fault.hint("stdio has command, args, env and cwd; http and sse have url and headers"));
+            faults.push(fault.hint(
+                "stdio has command, args, env, env_file and cwd; http and sse have url, headers and oauth",
+            ));
         } else if let Hole::Args { .. } | Hole::Argv = hole {
             probe.args = vec![Text::literal("-x"), Text::literal("two words")];
         }

@@ -15,11 +15,26 @@ pub enum Gap {
     Reference(String),
     Literal(String),
     Missing(String),
+    /// The secret of this name has to be fetched.
+    Secret(String),
+    Login,
     Timeout,
+    CallbackPort,
     Allow,
     Deny,
     /// The server would be on where it should be off, or the reverse.
     Switch,
+}
+
+impl Gap {
+    /// The key that is lost, if the loss is worth telling but no reason to go without the server.
+    pub fn minor_key(&self) -> Option<&'static str> {
+        match self {
+            Gap::Timeout => Some("timeout"),
+            Gap::CallbackPort => Some("callback port"),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Gap {
@@ -34,6 +49,11 @@ impl fmt::Display for Gap {
             Gap::Literal(part) => write!(f, "the host would not pass {part} on as written"),
             Gap::Missing(part) => write!(f, "the host has no setting for {part}"),
             Gap::Timeout => write!(f, "the host has no timeout for one server, so its default applies"),
+            Gap::Secret(name) => write!(f, "the secret {name} is fetched when the server starts"),
+            Gap::Login => write!(f, "the host is not known to log in with OAuth"),
+            Gap::CallbackPort => {
+                write!(f, "the host picks its own, so register its redirect address with your client")
+            }
             Gap::Allow => write!(f, "the host has no list of allowed tools"),
             Gap::Deny => write!(f, "the host has no list of denied tools"),
             Gap::Switch => write!(f, "the host has no switch for one server"),
@@ -44,6 +64,9 @@ impl fmt::Display for Gap {
 pub fn between(wanted: &Server, read: &Server, inherits_env: bool) -> Vec<Gap> {
     if wanted.transport != read.transport {
         return vec![Gap::Transport(wanted.transport)];
+    }
+    if let Some(name) = wanted.secrets.keys().next() {
+        return vec![Gap::Secret(name.clone())];
     }
     let mut gaps = Vec::new();
     let mut compare = |part: &dyn fmt::Display, wanted: &Text, read: Option<&Text>| match read {
@@ -63,6 +86,19 @@ pub fn between(wanted: &Server, read: &Server, inherits_env: bool) -> Vec<Gap> {
     for (key, text) in &wanted.headers {
         let found = read.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
         compare(&format_args!("headers.{key}"), text, found.map(|(_, text)| text));
+    }
+    wanted.env_file.iter().for_each(|file| compare(&"env_file", file, read.env_file.as_ref()));
+    match (&wanted.oauth, &read.oauth) {
+        (Some(wanted), Some(read)) => {
+            wanted.client_id.iter().for_each(|id| compare(&"oauth.client_id", id, read.client_id.as_ref()));
+            if let Some(secret) = &wanted.client_secret {
+                compare(&"oauth.client_secret", secret, read.client_secret.as_ref());
+            }
+            gaps.extend((wanted.scopes != read.scopes).then(|| Gap::Missing("`oauth.scopes`".to_owned())));
+            gaps.extend((wanted.callback_port != read.callback_port).then_some(Gap::CallbackPort));
+        }
+        (Some(_), None) => gaps.push(Gap::Login),
+        (None, _) => {}
     }
     let others = [
         (wanted.allow != read.allow, Gap::Allow),

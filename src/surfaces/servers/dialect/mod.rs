@@ -5,6 +5,7 @@
 
 mod check;
 mod gaps;
+mod oauth;
 mod read;
 mod shape;
 mod text;
@@ -15,13 +16,13 @@ use serde_json::{Map, Value};
 
 pub use check::faults;
 pub use gaps::Gap;
-use shape::Shape;
+use shape::{Hole, Pick, Shape};
 use text::Spelling;
 
 use crate::descriptor::Servers;
 use crate::document::value;
 use crate::model::artifact::Slot;
-use crate::model::server::{Server, Transport};
+use crate::model::server::{Field, Server, Transport};
 
 pub struct Dialect<'a> {
     at: &'a [String],
@@ -120,6 +121,8 @@ impl<'a> Dialect<'a> {
     pub fn meaning(&self, name: &str, entry: &Value) -> Option<Reading> {
         let mut reading = self.read(name, entry, Transport::Http).ok()?;
         reading.server.env.retain(|key, text| !self.inherits_env || text.as_variable() != Some(key));
+        reading.server.env_file = reading.server.rooted_env_file();
+        reading.server.oauth.take_if(|oauth| *oauth == Default::default());
         Some(reading)
     }
 
@@ -135,10 +138,30 @@ impl<'a> Dialect<'a> {
             }
         }
         match entry.map(|entry| self.read(&wanted.name, entry, wanted.transport)) {
-            Some(Ok(reading)) => gaps::between(wanted, &reading.server, self.inherits_env),
+            Some(Ok(reading)) => {
+                let mut read = reading.server;
+                // A host that has keys for a login also logs in without them.
+                if wanted.oauth.is_some()
+                    && read.oauth.is_none()
+                    && self.has_hole(wanted.transport, |hole| matches!(hole, Hole::OAuth(_)))
+                {
+                    read.oauth = Some(Default::default());
+                }
+                gaps::between(wanted, &read, self.inherits_env)
+            }
             Some(Err(why)) => vec![Gap::Misread(why)],
             None => vec![Gap::Transport(wanted.transport)],
         }
+    }
+
+    fn has_hole(&self, transport: Transport, is_wanted: impl Fn(&Hole) -> bool) -> bool {
+        let shape = self.shapes.iter().find(|(known, _)| *known == transport);
+        shape.is_some_and(|(_, shape)| shape.holes().iter().any(|(_, hole)| is_wanted(hole)))
+    }
+
+    /// True if a program's entry can ask for variables by their names alone.
+    pub fn passes_variables_by_name(&self) -> bool {
+        self.has_hole(Transport::Stdio, |hole| *hole == Hole::Pairs(Field::Env, Pick::Passthrough))
     }
 
     /// The fields that switch an entry off, if the host has any.

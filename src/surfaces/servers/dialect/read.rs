@@ -57,6 +57,12 @@ impl Reader<'_> {
                     |unread: Option<Value>, hole| unread.map_or(Ok(None), |it| self.hole(hole, &it));
                 spread.iter().try_fold(rest(unread), spread_into)
             }
+            // Such as `oauth: false`, which stays the host's own.
+            (Shape::Map { .. }, _)
+                if shape.holes().iter().all(|(_, hole)| matches!(hole, Hole::OAuth(_))) =>
+            {
+                Ok(Some(value.clone()))
+            }
             (Shape::Map { .. }, _) => Err("a value that must be a map is not".to_owned()),
         }
     }
@@ -94,6 +100,13 @@ impl Reader<'_> {
                 self.args(args)?;
             }
             Hole::Cwd => server.cwd = Some(self.spelling.read(Field::Cwd, value)?),
+            Hole::EnvFile => server.env_file = Some(self.spelling.read(Field::EnvFile, value)?),
+            Hole::OAuth(hole) => {
+                match hole.read(value, server.oauth.clone().unwrap_or_default(), self.spelling) {
+                    Some(oauth) => server.oauth = Some(oauth),
+                    None => return Ok(Some(value.clone())),
+                }
+            }
             Hole::Url => server.url = self.spelling.read(Field::Url, value)?,
             Hole::Bearer => {
                 let mut text = Text::literal(BEARER);

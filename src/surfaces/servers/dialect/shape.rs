@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::oauth::OAuthHole;
 use crate::base::diagnostics::{Fault, suggest};
 use crate::model::server::Field;
 
@@ -35,6 +36,8 @@ pub enum Hole {
     Args { shell: bool, always: bool },
     Argv,
     Cwd,
+    EnvFile,
+    OAuth(OAuthHole),
     Url,
     Bearer,
     Pairs(Field, Pick),
@@ -51,16 +54,22 @@ pub enum Shape {
     Map { fields: Vec<(String, Shape)>, spread: Vec<Hole> },
 }
 
-const FILTERS: [(&str, &[&str]); 14] = [
+const FILTERS: [(&str, &[&str]); 20] = [
     ("name", &[]),
     ("command", &[]),
     ("args", &["shell", "always"]),
     ("argv", &[]),
     ("env", &["literals", "passthrough", "variables"]),
+    ("env_file", &[]),
     ("cwd", &[]),
     ("url", &[]),
     ("headers", &["literals", "variables"]),
     ("bearer", &[]),
+    ("oauth", &["flag(WORD)"]),
+    ("oauth.client_id", &["required"]),
+    ("oauth.client_secret", &["variable"]),
+    ("oauth.scopes", &["spaces"]),
+    ("oauth.callback_port", &["url(http://localhost:PORT/PATH)"]),
     ("timeout", &["ms", "string"]),
     ("tools.allow", &["keys(WORD)", "flag(WORD)"]),
     ("tools.deny", &["keys(WORD)", "flag(WORD)"]),
@@ -97,6 +106,7 @@ impl Hole {
             }
             ["argv"] => Some(Hole::Argv),
             ["cwd"] => Some(Hole::Cwd),
+            ["env_file"] => Some(Hole::EnvFile),
             ["url"] => Some(Hole::Url),
             ["bearer"] => Some(Hole::Bearer),
             [field @ ("env" | "headers")] => Some(pairs(field, Pick::All)),
@@ -121,7 +131,7 @@ impl Hole {
             ["enabled"] => Some(Hole::Enabled { always: false }),
             ["enabled", "always"] => Some(Hole::Enabled { always: true }),
             ["disabled"] => Some(Hole::Disabled),
-            _ => None,
+            _ => OAuthHole::parse(&words, argument).map(Hole::OAuth),
         };
         let Some((field, filters)) = FILTERS.iter().find(|(field, _)| *field == words[0]) else {
             let hint = suggest(words[0], FILTERS.map(|(field, _)| field));

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::oauth::OAuthHole;
 use super::shape::{Hole, Pick, Shape, ToolForm};
 use super::text::Spelling;
 use crate::base::digest::number_value;
@@ -54,7 +55,15 @@ impl Writer<'_> {
                 for hole in spread {
                     map.extend(self.hole(hole).and_then(|it| it.as_object().cloned()).unwrap_or_default());
                 }
-                map.extend(fields.iter().filter_map(|(key, shape)| Some((key.clone(), self.fill(shape)?))));
+                for (key, shape) in fields {
+                    match (self.fill(shape), shape) {
+                        (Some(value), _) => drop(map.insert(key.clone(), value)),
+                        (None, Shape::Hole(Hole::OAuth(OAuthHole::ClientId { is_required: true }))) => {
+                            return None;
+                        }
+                        (None, _) => {}
+                    }
+                }
                 Value::Object(map)
             }
         };
@@ -74,6 +83,8 @@ impl Writer<'_> {
             }
             Hole::Argv => std::iter::once(text(Field::Command, &server.command)).chain(args()).collect(),
             Hole::Cwd => text(Field::Cwd, server.cwd.as_ref()?),
+            Hole::EnvFile => text(Field::EnvFile, server.env_file.as_ref()?),
+            Hole::OAuth(hole) => hole.write(server.oauth.as_ref()?, self.spelling)?,
             Hole::Url => text(Field::Url, &server.url),
             Hole::Bearer => self.bearer?.1.into(),
             Hole::Pairs(field, pick) => self.pairs(*field, *pick),
