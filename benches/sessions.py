@@ -21,6 +21,7 @@ from pathlib import Path
 Json = dict[str, object]
 
 WORKSPACES = [f"/home/dev/project-{number}" for number in range(20)]
+LONG_LOG = ".claude/projects/-home-dev-project-0/long.jsonl"
 USAGE = "usage --all-workspaces --by day --json"
 
 
@@ -191,6 +192,17 @@ def small_files(author: Author, count: int) -> None:
         claude_code(author, mean_steps=1)
 
 
+def one_log(author: Author, megabytes: int) -> None:
+    """Joins many sessions' records into one transcript."""
+    fill(megabytes, lambda: claude_code(author))
+    paths = list(author.home.glob(".claude/projects/*/*.jsonl"))
+    with (author.home / LONG_LOG).open("w") as log:
+        for path in paths:
+            log.write(path.read_text().replace(path.stem, "long"))
+            path.unlink()
+    author.sessions = 1
+
+
 def compressed(author: Author, megabytes: int) -> None:
     fill(megabytes, lambda: codex(author))
     subprocess.run(["zstd", "-q", "-r", "--rm", author.home / ".codex"], check=True)
@@ -241,7 +253,8 @@ def database(author: Author, megabytes: int) -> None:
 HISTORIES: dict[str, tuple[Callable[[Author, int], None], int]] = {
     "1gb": (json_lines, 1000),
     "10gb": (json_lines, 10_000),
-    "small-files": (small_files, 50_000),
+    "small-files": (small_files, 40_000),
+    "appended": (one_log, 300),
     "zstd": (compressed, 500),
     "json": (documents, 500),
     "sqlite": (database, 500),
@@ -264,11 +277,18 @@ class Bench:
     def ours(self, line: str) -> list[str]:
         return [str(self.program), "sessions", *line.split()]
 
+    def append(self) -> None:
+        """In the history of one long log, every run finds a line more."""
+        if self.name == "appended":
+            with (self.home / LONG_LOG).open("a") as log:
+                log.write(json.dumps({"type": "user", "message": {"content": "Go on"}}) + "\n")
+
     def measure(self, commands: dict[str, list[str]]) -> None:
         """Takes turns, so that a busy spell of the machine slows all commands alike."""
         seconds: dict[str, list[float]] = {label: [] for label in commands}
         for _ in range(1 + self.runs):
             for label, command in commands.items():
+                self.append()
                 start = time.perf_counter()
                 self.run(command)
                 seconds[label].append(time.perf_counter() - start)
@@ -320,12 +340,12 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             author = Author(Path(folder))
             write(author, size)
-            # The index leaves out files that were written a moment ago.
+            # A file that was written a moment ago is read again on the next run.
             subprocess.run(["sync"], check=True)
             time.sleep(2.5)
             bench = Bench(name, author.home, program, options.runs)
             bench.check(author)
-            bench.all(ccusage if write in (json_lines, small_files) else None)
+            bench.all(ccusage if write in (json_lines, small_files, one_log) else None)
 
 
 if __name__ == "__main__":

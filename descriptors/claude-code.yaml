@@ -310,7 +310,9 @@ trust:
 sessions:
   slug: path | substitute('[^A-Za-z0-9]', '-')
   stores:
-    - files:
+    # The second root is where some older releases kept their home.
+    - root: &roots ["{{ home }}", "{{ '' if env.CLAUDE_CONFIG_DIR else (env.XDG_CONFIG_HOME or '~/.config') ~ '/claude' }}"]
+      files:
         - projects/<folder>/<session>.jsonl
         - projects/<folder>/<session>/subagents/agent-<agent>.jsonl
         - projects/<folder>/<session>/subagents/**/agent-*.jsonl
@@ -321,17 +323,57 @@ sessions:
         - match: { type: assistant }
           session: { id: sessionId, cwd: cwd, forked_from: requestSessionId }
           rules:
-            - unless: { message.model: <synthetic> }
-              reply:
-                id: [message.id, requestId, uuid]
+            - match: { requestId: { exists: true } }
+              unless: { message.model: <synthetic> }
+              reply: &reply
+                # Anthropic's own ids are unique, and stay so when a subagent replays them. A gateway's may not be.
+                id:
+                  - { if: { requestId: { starts: req_ }, message.id: { starts: msg_01 } }, then: message.id }
+                  - { all: [message.id, requestId] }
+                  - uuid
                 model: message.model
                 input: message.usage.input_tokens
                 cache_read: [message.usage.cache_read_input_tokens, 0]
                 cache_write: [message.usage.cache_creation_input_tokens, 0]
+                cache_write_1h: message.usage.cache_creation.ephemeral_1h_input_tokens
                 output: message.usage.output_tokens
+                # The counts above add up the iterations, and each of those is a request of its own.
+                request_size:
+                  if: { message.usage.iterations.1: { exists: true }, message.usage.iterations.0.type: message }
+                  then:
+                    sum:
+                      - message.usage.iterations.0.input_tokens
+                      - message.usage.iterations.0.cache_read_input_tokens
+                      - message.usage.iterations.0.cache_creation_input_tokens
+                tier: [{ if: { message.usage.speed: fast }, then: message.usage.speed }, message.usage.service_tier]
+                region: message.usage.inference_geo
+                web_searches: message.usage.server_tool_use.web_search_requests
+                cost_usd: costUSD
+                continues: parentUuid is defined and parentUuid == vars.line
+            - unless: { requestId: { exists: true }, message.model: <synthetic> }
+              unique: reused
+              reply: *reply
+              set: { line: uuid }
+            # An advisor's turn, or a compaction on the server, is in none of the reply's own counts.
+            - match: { message.usage.iterations.0: { exists: true } }
+              set: { message: [message.id, uuid], model: message.model }
+              each: message.usage.iterations
+              rules:
+                - unless: { type: [message, fallback_message] }
+                  reply:
+                    id: { all: [vars.message, type, input_tokens, cache_read_input_tokens, output_tokens] }
+                    model: [model, vars.model]
+                    input: input_tokens
+                    cache_read: [cache_read_input_tokens, 0]
+                    cache_write: [cache_creation_input_tokens, 0]
+                    cache_write_1h: cache_creation.ephemeral_1h_input_tokens
+                    output: output_tokens
+                    request_size: { sum: [input_tokens, cache_read_input_tokens, cache_creation_input_tokens] }
+                    aside: true
             - each: message.content
               rules:
                 - match: { type: tool_use }
+                  unique: with-time
                   call: { id: id, name: name, input: input }
         - match: { type: user, message.content.0.type: tool_result }
           each: message.content
@@ -341,13 +383,30 @@ sessions:
           unless: { message.content.0.type: tool_result }
           session: { id: sessionId, cwd: cwd }
           rules:
+            # A command that goes to the model starts with its message; one that the host answers, with its name.
             - unless:
                 isMeta: true
                 isCompactSummary: true
                 isSidechain: true
-                message.content: [{ starts: <command- }, { starts: <local-command- }, { starts: <task-notification> }]
-                message.content.0.text: { starts: "[Request interrupted" }
-              prompt: { id: uuid, text: message.content }
+                message.content: &not_typed
+                  - { starts: <command-name> }
+                  - { starts: <local-command- }
+                  - { starts: <bash- }
+                  - { starts: <user-memory-input> }
+                  - { starts: <task-notification> }
+                  - { starts: <teammate-message }
+                  - { starts: "[Request interrupted" }
+                message.content.0.text: *not_typed
+              prompt:
+                id: uuid
+                text: message.content
+                command:
+                  if: { message.content: { starts: <command-message> } }
+                  then: "message.content | capture('<command-name>/?([^<[:space:]]+)')"
+        # What was typed while the model was working.
+        - match: { type: attachment, attachment.type: queued_command, attachment.commandMode: prompt }
+          unless: { attachment.isMeta: true, isSidechain: true, attachment.prompt: *not_typed }
+          prompt: { id: uuid, text: attachment.prompt }
         - match: { subtype: compact_boundary, type: system }
           compaction: { id: uuid, before: compactMetadata.preTokens, after: compactMetadata.postTokens }
       samples:
@@ -359,7 +418,8 @@ sessions:
             - '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"c1","is_error":true}]}}'
           expect: { id: s1, cwd: /src/shop, prompts: 1, replies: 1, input: 40, output: 75, failures: 1 }
     # The calls that write a compaction's summary are in no transcript.
-    - files: projects/<folder>/<session>/subagents/model-calls/calls.jsonl.record
+    - root: *roots
+      files: projects/<folder>/<session>/subagents/model-calls/calls.jsonl.record
       sidecar: true
       time: timestamp
       rules:
@@ -372,9 +432,18 @@ sessions:
             input: attachment.came.usage.input_tokens
             cache_read: [attachment.came.usage.cache_read_input_tokens, 0]
             cache_write: [attachment.came.usage.cache_creation_input_tokens, 0]
+            cache_write_1h: attachment.came.usage.cache_creation.ephemeral_1h_input_tokens
             output: attachment.came.usage.output_tokens
+            request_size:
+              sum:
+                - attachment.came.usage.input_tokens
+                - attachment.came.usage.cache_read_input_tokens
+                - attachment.came.usage.cache_creation_input_tokens
+            tier: { if: { attachment.came.usage.speed: fast }, then: attachment.came.usage.speed }
+            region: attachment.came.usage.inference_geo
             aside: true
-    - files: projects/<folder>/<session>/subagents/agent-<agent>.meta.json
+    - root: *roots
+      files: projects/<folder>/<session>/subagents/agent-<agent>.meta.json
       container: json
       sidecar: true
       rules:

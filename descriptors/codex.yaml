@@ -281,6 +281,7 @@ sessions:
             output: payload.usage.output_tokens
             input_includes_cache: true
             window: vars.window
+            tier: [payload.service_tier, vars.tier]
           set: { has_records: true }
         - match: { type: response_item }
           rules:
@@ -305,6 +306,12 @@ sessions:
                 - match: { payload.item.type: UserMessage }
                   prompt: { id: payload.item.id, text: payload.item.content }
                   set: { has_items: true }
+            - match: { payload.type: thread_settings_applied }
+              # Its settings say `fast` for what the API calls `priority`.
+              set:
+                tier:
+                  - { if: { payload.thread_settings.service_tier: fast }, then: "'priority'" }
+                  - payload.thread_settings.service_tier
             - match: { payload.type: task_started }
               set: { window: payload.model_context_window }
             # Older releases have only a running total, which they repeat. Their forks copy it under new
@@ -330,6 +337,7 @@ sessions:
                   - payload.info.total_token_usage.output_tokens - (vars.output or 0)
                 input_includes_cache: true
                 window: payload.info.model_context_window
+                tier: vars.tier
               set:
                 input: payload.info.total_token_usage.input_tokens
                 cached: payload.info.total_token_usage.cached_input_tokens

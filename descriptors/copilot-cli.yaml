@@ -235,7 +235,7 @@ trust:
 
 sessions:
   stores:
-    # A fork copies every event with its id. Totals at shutdown only repeat the records below.
+    # A fork copies every event with its id.
     - files: session-state/<session>/events.jsonl
       time: timestamp
       agent: agentId
@@ -243,6 +243,7 @@ sessions:
         - match: { type: session.start }
           session: { cwd: data.context.cwd, started: data.startTime }
         - match: { type: user.message }
+          unless: { data.source: [{ starts: skill- }, { starts: agent- }, system] }
           prompt: { id: id, text: data.content }
         - match: { type: session.usage_record }
           session: { forked_from: data.usage.accounting.sourceSessionId }
@@ -255,6 +256,24 @@ sessions:
             output: data.usage.outputTokens
             input_includes_cache: true
             window: data.usage.maxPromptTokens
+          set: { has_records: true }
+        # Older releases record a reply's output at most, and the rest only in the totals at shutdown.
+        - match: { type: assistant.message }
+          unless: { vars.has_records: true }
+          reply: { id: [data.apiCallId, id], model: data.model, output: data.outputTokens }
+        - match: { type: session.shutdown }
+          set: { shutdown: id }
+          each: data.modelMetrics
+          rules:
+            - reply:
+                id: { all: [vars.shutdown, key] }
+                model: key
+                input: usage.inputTokens
+                cache_read: usage.cacheReadTokens
+                cache_write: usage.cacheWriteTokens
+                output: usage.outputTokens
+                input_includes_cache: true
+                running_total: true
         - match: { type: tool.execution_start }
           unique: with-time
           call: { id: data.toolCallId, name: data.toolName, input: data.arguments }
@@ -273,12 +292,14 @@ sessions:
                 cache_write: [data.compactionTokensUsed.cacheWriteTokens, 0]
                 output: data.compactionTokensUsed.outputTokens
                 input_includes_cache: true
+                request_size: data.compactionTokensUsed.inputTokens
                 aside: true
       samples:
         - path: session-state/s1/events.jsonl
           records:
-            - '{"type":"session.usage_record","id":"e1","data":{"usage":{"inputTokens":50,"cacheReadTokens":15,"cacheWriteTokens":5,"outputTokens":7}}}'
+            - '{"type":"session.usage_record","id":"e1","data":{"usage":{"model":"m","inputTokens":50,"cacheReadTokens":15,"cacheWriteTokens":5,"outputTokens":7}}}'
             - '{"type":"session.shutdown","id":"e2","data":{"modelMetrics":{"m":{"usage":{"inputTokens":50}}}}}'
           expect: { id: s1, input: 30, cache_write: 5, output: 7 }
   caveats:
     - A server is known only by the start of its tools' names, up to the last `-`.
+    - Older releases give input tokens only when a session ends, so they go to its last reply.

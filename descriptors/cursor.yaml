@@ -241,6 +241,7 @@ sessions:
                 | time('%A, %b %d, %Y, %I:%M %p', vars.text | capture('[(]UTC([-+][0-9:]+)[)]</timestamp>'))
             - when: "'<user_query>' in (vars.text or '') or not (vars.text or '') | capture('<(timestamp|system_notification)>')"
               prompt: { text: ["vars.text | capture('(?s)<user_query>[[:space:]]*(.*?)[[:space:]]*</user_query>')", vars.text] }
+            - set: { text: [] }
         # Calls have no ids, so equal ones are never merged.
         - match: { role: assistant }
           each: message.content

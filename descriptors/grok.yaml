@@ -221,6 +221,7 @@ sessions:
                     cache_read: [cachedReadTokens, 0]
                     cache_write: [cacheCreationTokens, 0]
                     output: outputTokens
+                    cost_usd: { if: { costUsdTicks: { exists: true } }, then: costUsdTicks / 10000000000 }
                     input_includes_cache: true
                     aside: true
             - when: params.update.usage.inputTokens is defined and not params.update.usage.modelUsage
@@ -231,6 +232,9 @@ sessions:
                 cache_read: [params.update.usage.cachedReadTokens, 0]
                 cache_write: [params.update.usage.cacheCreationTokens, 0]
                 output: params.update.usage.outputTokens
+                cost_usd:
+                  if: { params.update.usage.costUsdTicks: { exists: true } }
+                  then: params.update.usage.costUsdTicks / 10000000000
                 input_includes_cache: true
                 aside: true
       samples:

@@ -178,6 +178,7 @@ sessions:
             cache_read: [message.tokens.cache.read, 0]
             cache_write: [message.tokens.cache.write, 0]
             output: { sum: [message.tokens.output, message.tokens.reasoning] }
+            cost_usd: message.cost
         - match: { part.type: text, role: user }
           unless: { part.synthetic: true }
           unique: with-time

@@ -90,14 +90,14 @@ commands:
   file: " @PATH"
 
 tools:
-  - { name: bash, kind: shell, subject: input.command }
-  - { name: [edit, multiedit, write, patch, apply_patch], kind: edit, subject: input.filePath }
-  - { name: read, kind: read, subject: input.filePath }
+  - { name: [bash, shell], kind: shell, subject: input.command }
+  - { name: [edit, multiedit, write, patch, apply_patch], kind: edit, subject: [input.filePath, input.path] }
+  - { name: read, kind: read, subject: [input.filePath, input.path] }
   - { name: grep, kind: grep }
   - { name: glob, kind: glob }
   - { name: webfetch, kind: web-fetch }
   - { name: skill, kind: skill, subject: input.name }
-  - { name: task, kind: agent, subject: input.subagent_type }
+  - { name: [task, subagent], kind: agent, subject: [input.subagent_type, input.agent] }
   - { name: [plan_enter, plan_exit], kind: other }
   - { when: "'_' in name", kind: mcp, subject: "name | capture('^([^_]+)_')" }
 
@@ -188,7 +188,7 @@ live:
 sessions:
   stores:
     - root:
-        - "{{ env.XDG_DATA_HOME or '~/.local/share' }}/opencode"
+        - &data "{{ env.XDG_DATA_HOME or '~/.local/share' }}/opencode"
         - "{{ env.OPENCODE_DB if env.OPENCODE_DB is startingwith('/') or env.OPENCODE_DB[1:2] == ':' else '' }}"
       files: opencode*.db
       container: sqlite
@@ -202,36 +202,63 @@ sessions:
           SELECT m.session_id AS session, m.time_created AS time, m.data ->> 'role' AS role, p.data AS part
           FROM message m CROSS JOIN part p ON p.message_id = m.id
           ORDER BY m.session_id, m.time_created, m.id, p.id
+        # Version 2 copies the tables above into these, all but the tokens of compactions.
+        - >-
+          SELECT id AS session, directory, parent_id, fork_session_id, time_created AS time
+          FROM session_v2 ORDER BY time_created, id
+        - >-
+          SELECT session_id AS session, time_created AS time, type, data AS message
+          FROM session_message ORDER BY session_id, seq
       json_columns: [message, part]
       session: session
       time: time
-      # A fork copies messages under new ids, with their times.
+      # A fork copies messages under new ids, with the times at which they were created.
       rules:
         - match: { directory: { exists: true } }
-          session: { cwd: directory, started: time, parent: parent_id }
+          session: { cwd: directory, started: time, parent: parent_id, forked_from: fork_session_id }
         - match: { message.role: assistant }
           unique: with-time
           session: { role: message.agent }
-          reply:
-            id: { all: [message.time.completed, message.tokens.input, message.tokens.output] }
-            model: message.modelID
+          reply: &reply
+            id: { all: [message.tokens.input, message.tokens.cache.read, message.tokens.output] }
+            model: [message.modelID, message.model.id]
             input: message.tokens.input
             cache_read: [message.tokens.cache.read, 0]
             cache_write: [message.tokens.cache.write, 0]
             output: { sum: [message.tokens.output, message.tokens.reasoning] }
+            cost_usd: message.cost
         - match: { part.type: text, role: user }
           unless: { part.synthetic: true }
           unique: with-time
           prompt: { id: role, text: part.text }
         - match: { part.type: tool }
-          unique: with-time
-          call: { id: part.callID, name: part.tool, input: part.state.input }
+          call: { id: &call { all: [part.callID, part.state.time.start] }, name: part.tool, input: part.state.input }
           rules:
             - match: { part.state.status: [completed, error] }
-              result: { id: part.callID, failed: { is: { part.state.status: error } }, exit_code: part.state.metadata.exit }
+              result: { id: *call, failed: { is: { part.state.status: error } }, exit_code: part.state.metadata.exit }
         - match: { part.type: compaction }
           unique: with-time
-          compaction: { id: role }
+          compaction: { id: part.type }
+        - match: { type: user }
+          unique: with-time
+          prompt: { id: type, text: message.text }
+        - match: { type: compaction }
+          unique: with-time
+          compaction: { id: type }
+        - match: { type: compaction, message.tokens: { exists: true } }
+          unique: with-time
+          reply: *reply
+        - match: { type: assistant }
+          unique: with-time
+          session: { role: message.agent }
+          reply: *reply
+          each: message.content
+          rules:
+            - match: { type: tool }
+              call: { id: &item { all: [id, time.created] }, name: name, input: state.input }
+              rules:
+                - match: { state.status: [completed, error] }
+                  result: { id: *item, failed: { is: { state.status: error } }, exit_code: state.metadata.exit }
       samples:
         - path: opencode.db
           records:
@@ -239,6 +266,44 @@ sessions:
             - { session: s1, message: { role: assistant, tokens: { input: 30, output: 5, reasoning: 2 } } }
             - { session: s1, part: { type: step-finish, tokens: { input: 30, output: 5 } } }
           expect: { id: s1, cwd: /src/shop, replies: 1, input: 30, output: 7 }
+    # Releases before 1.2 wrote a file for each row. Later ones copy them into the database and leave them.
+    - root: *data
+      files: storage/session/*/<session>.json
+      container: json
+      rules:
+        - session: { cwd: directory, started: time.created, parent: parentID }
+    - root: *data
+      files: storage/message/<session>/*.json
+      container: json
+      time: time.created
+      rules:
+        - match: { role: user }
+          unique: with-time
+          prompt: { id: role }
+        - match: { role: assistant }
+          unique: with-time
+          session: { cwd: path.cwd, role: [agent, mode] }
+          reply:
+            id: { all: [tokens.input, tokens.cache.read, tokens.output] }
+            model: modelID
+            input: tokens.input
+            cache_read: [tokens.cache.read, 0]
+            cache_write: [tokens.cache.write, 0]
+            output: { sum: [tokens.output, tokens.reasoning] }
+            cost_usd: cost
+    - root: *data
+      files: storage/part/*/*.json
+      container: json
+      sidecar: true
+      time: state.time.start
+      rules:
+        - match: { type: tool }
+          session: { id: sessionID }
+          call: { id: &file_call { all: [callID, state.time.start] }, name: tool, input: state.input }
+          rules:
+            - match: { state.status: [completed, error] }
+              result: { id: *file_call, failed: { is: { state.status: error } }, exit_code: state.metadata.exit }
   caveats:
+    - In the files of releases before 1.2, a prompt's text is not read, and a compaction counts as a prompt.
     - The calls that write titles are recorded nowhere.
     - A server is known only by the start of its tools' names, up to the first `_`.

@@ -198,6 +198,7 @@ sessions:
                 cache_read: [message.usage.cacheRead, 0]
                 cache_write: [message.usage.cacheWrite, 0]
                 output: message.usage.output
+                cost_usd: message.usage.cost.total
         - match: { type: compaction }
           unique: with-time
           compaction: { id: id, before: tokensBefore }
@@ -210,6 +211,7 @@ sessions:
             cache_read: [usage.cacheRead, 0]
             cache_write: [usage.cacheWrite, 0]
             output: usage.output
+            cost_usd: usage.cost.total
             aside: true
       samples:
         - path: -src-shop/2026-03-01_s1.jsonl

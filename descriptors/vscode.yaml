@@ -78,7 +78,7 @@ commands:
   shape: { description: "{{ description }}" }
 
 tools:
-  - { name: run_in_terminal, kind: shell }
+  - { name: run_in_terminal, kind: shell, subject: [input.commandLine.original, input.command] }
   - { name: read_file, kind: read }
   - { name: create_file, kind: write }
   - { name: [replace_string_in_file, multi_replace_string_in_file, apply_patch], kind: edit }
@@ -130,3 +130,53 @@ plugins:
 support:
   commands: { level: adapter-backed, reason: its Copilot harness loads no prompt files, fallback: the host gets them as skills }
   run: { level: unavailable, reason: it is an editor with no headless mode }
+
+sessions:
+  stores:
+    # A log of changes to one document: 0 is all of it, 1 sets the value at the path `k`, and 2 adds items there.
+    - root: &roots ["{{ home }}", "{{ config_dir }}/Code - Insiders/User"]
+      files: [workspaceStorage/<folder>/chatSessions/<session>.jsonl, globalStorage/emptyWindowChatSessions/<session>.jsonl]
+      rules:
+        - match: { kind: 0 }
+          session: { started: v.creationDate }
+          each: v.requests
+          rules: &request
+            - time: timestamp
+              prompt: { id: requestId, text: message.text }
+              reply: { id: requestId, model: modelId }
+              each: response
+              rules: &response
+                - match: { kind: toolInvocationSerialized }
+                  call: { id: toolCallId, name: toolId, input: toolSpecificData }
+                  result: { id: toolCallId, exit_code: toolSpecificData.terminalCommandState.exitCode }
+        - match: { kind: [1, 2], k.0: requests, k.1: { exists: false } }
+          each: v
+          rules: *request
+        - match: { kind: [1, 2], k.0: requests, k.2: response, k.3: { exists: false } }
+          each: v
+          rules: *response
+      samples:
+        - path: workspaceStorage/a1/chatSessions/s1.jsonl
+          records:
+            - '{"kind":0,"v":{"version":3,"creationDate":1772359200000,"requests":[]}}'
+            - '{"kind":2,"k":["requests"],"v":[{"requestId":"r1","timestamp":1772359201000,"modelId":"copilot/gpt-5","message":{"text":"Test it"},"response":[]}]}'
+            - '{"kind":2,"k":["requests",0,"response"],"v":[{"kind":"toolInvocationSerialized","toolId":"run_in_terminal","toolCallId":"c1"}]}'
+            - '{"kind":2,"k":["requests",0,"response"],"i":0,"v":[{"kind":"toolInvocationSerialized","toolId":"run_in_terminal","toolCallId":"c1","toolSpecificData":{"terminalCommandState":{"exitCode":1}}}]}'
+          expect: { id: s1, model: copilot/gpt-5, prompts: 1, tool_calls: 1, failures: 1, input: null }
+    # Older releases wrote the document itself.
+    - root: *roots
+      files: [workspaceStorage/<folder>/chatSessions/<session>.json, globalStorage/emptyWindowChatSessions/<session>.json]
+      container: json
+      rules:
+        - match: { requests: { exists: true } }
+          session: { started: creationDate }
+          each: requests
+          rules: *request
+    - root: *roots
+      files: workspaceStorage/<folder>/workspace.json
+      container: json
+      sidecar: true
+      rules:
+        - session: { cwd: "folder | file_path or workspace | file_path | capture('^(.*)/[^/]+[.]code-workspace$')" }
+  caveats:
+    - A request counts as one reply, however many model calls it took. Their tokens are not recorded in full.

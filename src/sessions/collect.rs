@@ -1,6 +1,5 @@
 //! Reads one host's history for a query: as few files as give the exact answer, each at most in full.
 
-use std::fs;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow};
@@ -8,24 +7,55 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::coverage::Coverage;
-use super::index::{Index, Stamp};
+use super::index::{self, Index, Kept, Stored};
 use super::link::{Outline, link};
-use super::read::{self, Found};
-use super::reading::{Harm, Reading, hash};
+use super::read::{self, Checkpoint, Discovery, Found};
+use super::reading::Reading;
 use super::rules::{Fold, Program};
 use super::{Detail, Progress, Query, Session, folder, settle};
+use crate::base::machine::Machine;
 use crate::descriptor::Host;
-use crate::descriptor::sessions::{Container, Sessions};
-use crate::place::Workspace;
+use crate::descriptor::sessions::Sessions;
 
 /// A smaller file is read whole at once, which costs less than opening it twice.
 const PEEK_FROM_BYTES: u64 = 32 << 10;
+const LARGE_BYTES: u64 = 256 << 10;
 
+/// A transcript, or what the index kept of one.
+#[derive(Default)]
 pub struct File {
     pub found: Found,
-    pub stamp: Stamp,
     pub reading: Reading,
-    key: u64,
+    /// How much of each event is read from it.
+    pub detail: Detail,
+    /// The transcript is gone.
+    pub is_kept: bool,
+    /// The index holds all of it as it is now.
+    pub is_in_index: bool,
+    pub was_read: bool,
+    /// A reading of its start, to go on from.
+    pub earlier: Option<Box<(Reading, Checkpoint)>>,
+    pub checkpoint: Option<Box<Checkpoint>>,
+}
+
+impl File {
+    fn unread(found: Found, detail: Detail) -> File {
+        File { found, detail, reading: Reading { is_partial: true, ..Reading::default() }, ..File::default() }
+    }
+
+    fn kept(Kept { modified, part, .. }: Kept) -> File {
+        let mut file = File { is_kept: true, ..File::default() };
+        file.found.stamp.modified = modified;
+        file.reading.parts.push(part);
+        file
+    }
+}
+
+/// A host, and the files that it has.
+pub struct Source<'a> {
+    pub host: &'a Host,
+    pub sessions: &'a Sessions,
+    pub discovery: Discovery,
 }
 
 struct Collector<'a> {
@@ -36,93 +66,69 @@ struct Collector<'a> {
     asked: Vec<String>,
 }
 
+/// With `may_save`, the caller holds the lock of the index.
 pub fn collect(
-    workspace: &Workspace,
-    (host, sessions): (&Host, &Sessions),
+    machine: &Machine,
+    Source { host, sessions, mut discovery }: Source<'_>,
     query: &Query,
     progress: &Progress,
+    mut may_save: bool,
 ) -> Result<(Vec<Session>, Coverage)> {
-    let machine = &workspace.machine;
-    let discovery = read::discover(host, &sessions.stores, machine);
-    let mut coverage = Coverage::new(host, sessions, &discovery.roots, machine);
-    discovery.unreadable.iter().for_each(|(path, reason)| coverage.unreadable(path, reason, machine));
-    let mut files = stamped(discovery.files, sessions, &mut coverage, workspace);
-    coverage.add_repeats(discovery.repeats);
-
-    // Commands and prompts are never cached, so a query for them has no use for the index.
-    let index = (!query.no_cache && query.detail <= Detail::Outcomes).then(|| {
-        let (index, mut cached) = Index::open(machine, host, query.detail);
-        for file in &mut files {
-            if let Some((_, reading)) = cached.remove(&file.key).filter(|(stamp, _)| *stamp == file.stamp) {
-                file.reading = reading;
-            }
-        }
-        index
-    });
-    let mut outlines = Vec::new();
-    if !files.is_empty() {
-        let program = Program::compile(sessions, host.tools()).map_err(|faults| {
-            anyhow!("the `sessions` block of `{}` is invalid: {}", host.id(), faults[0].message)
-        })?;
-        let asked = query.workspace.as_ref().map_or_else(Vec::new, |it| folder::spellings(it, machine));
-        outlines = Collector { program, query, progress, asked }.read(&mut files);
+    let mut coverage = Coverage::new(host, sessions, &discovery, machine);
+    if discovery.files.is_empty() && !index::folder(machine).join(host.id()).exists() {
+        return Ok((Vec::new(), coverage));
     }
-    if let Some(index) = index {
-        // What the system refused today it may allow tomorrow.
-        let is_lasting =
-            |file: &&File| !file.reading.damage.iter().any(|it| matches!(it.harm, Harm::Unreadable(_)));
-        let entries: Vec<_> =
-            files.iter().filter(is_lasting).map(|it| (it.key, it.stamp, &it.reading)).collect();
-        coverage.index_error = index.save(&entries).err().map(|error| format!("{error:#}"));
+    let program = Program::compile(sessions, host.tools()).map_err(|faults| {
+        anyhow!("the `sessions` block of `{}` is invalid: {}", host.id(), faults[0].message)
+    })?;
+    let asked = query.workspace.as_ref().map_or_else(Vec::new, |it| folder::spellings(it, machine));
+    let collector = Collector { program, query, progress, asked };
+
+    let stored = Stored::read(machine, host.id()).unwrap_or_else(|error| {
+        may_save = false;
+        coverage.history_problems.push(format!("{error:#}, so deleted transcripts are left out"));
+        Stored::default()
+    });
+    for (path, set_aside) in stored.damaged() {
+        let rest = if may_save { format!("; a copy is in {}", set_aside.display()) } else { String::new() };
+        let problem = format!("{} is damaged, so deleted transcripts may be left out{rest}", path.display());
+        coverage.history_problems.push(problem);
+    }
+    let mut index = Index::new(&stored, host);
+    let found = std::mem::take(&mut discovery.files);
+    let mut files: Vec<File> = found.into_par_iter().map(|it| File::unread(it, query.detail)).collect();
+    index.restore(&mut files, query.detail, !query.no_cache, machine);
+    collector.begin(&mut files);
+
+    let gone = index.newly_gone(&files, &sessions.stores);
+    let mut kept = index.kept();
+    kept.extend(gone.iter().cloned());
+    kept.retain(|it| discovery.roots.iter().any(|root| folder::contains(root, &it.key)));
+    let is_exclusive = sessions.stores.iter().any(|store| store.exclusive);
+    let kept = index::without_repeats(kept, &files, is_exclusive);
+    files.extend(kept.into_iter().map(File::kept));
+
+    let outlines = collector.complete(&mut files);
+    if may_save {
+        coverage.index_error = index.save(&files, &gone).err().map(|error| format!("{error:#}"));
     }
     coverage.count_files(&files, &outlines, sessions, machine);
     let sessions = settle::settle(host.id(), files, outlines, query, &mut coverage);
     Ok((sessions, coverage))
 }
 
-/// The regular files among those found, each once however many links lead to it.
-fn stamped(
-    found: Vec<Found>,
-    sessions: &Sessions,
-    coverage: &mut Coverage,
-    workspace: &Workspace,
-) -> Vec<File> {
-    let stamp = |found: &Found| {
-        let metadata = fs::metadata(&found.path)?;
-        // Opening a pipe or a device could block forever.
-        anyhow::ensure!(metadata.is_file(), "not a regular file");
-        let is_database = sessions.stores[found.store].container == Container::Sqlite;
-        let log = is_database.then(|| fs::metadata(read::write_ahead_log(&found.path)).ok()).flatten();
-        Ok(log.iter().map(Stamp::of).fold(Stamp::of(&metadata), Stamp::with))
-    };
-    let stamps: Vec<Result<Stamp>> = found.par_iter().map(stamp).collect();
-    let mut seen = HashSet::default();
-    let mut files = Vec::with_capacity(found.len());
-    for (found, stamp) in found.into_iter().zip(stamps) {
-        let key = hash(found.path.as_os_str());
-        match stamp {
-            Err(error) => coverage.unreadable(&found.path, &error.to_string(), &workspace.machine),
-            // Only where a stamp holds the inode does it tell files apart.
-            Ok(stamp) if !seen.insert(if cfg!(unix) { hash(stamp) } else { key }) => coverage.add_repeats(1),
-            Ok(stamp) => files.push(File {
-                found,
-                stamp,
-                key,
-                reading: Reading { is_partial: true, ..Reading::default() },
-            }),
-        }
-    }
-    files
-}
-
 impl Collector<'_> {
-    /// Gives every session, and whether the query is about it.
-    fn read(&self, files: &mut [File]) -> Vec<(Outline, bool)> {
+    /// Reads each file that the index does not cover: for a narrow query, only far enough to place it.
+    fn begin(&self, files: &mut [File]) {
         let is_narrow = !self.asked.is_empty() || self.query.session.is_some();
         let is_unread = |file: &&mut File| {
             if is_narrow { file.reading.parts.is_empty() } else { file.reading.is_partial }
         };
         self.read_each(files.iter_mut().filter(is_unread).collect(), is_narrow);
+    }
+
+    /// Reads the rest of what the query needs. Gives every session, and whether the query is about it.
+    fn complete(&self, files: &mut [File]) -> Vec<(Outline, bool)> {
         loop {
             let outlines = link(files.iter().map(|file| &file.reading), &self.program, &self.asked);
             let outlines: Vec<(Outline, bool)> = outlines
@@ -169,20 +175,28 @@ impl Collector<'_> {
         members(true).filter(is_partial).chain(related).map(|member| member.file).collect()
     }
 
-    fn read_each(&self, mut files: Vec<&mut File>, peek: bool) {
-        self.progress.total.fetch_add(files.iter().map(|file| file.stamp.size).sum(), Relaxed);
-        // The largest first, so that no thread is left alone with one at the end.
-        files.sort_unstable_by_key(|file| std::cmp::Reverse(file.stamp.size));
-        files.into_iter().par_bridge().for_each(|file| {
-            let Found { path, store, names, .. } = &file.found;
-            let fold = Fold::new(&self.program, *store, names, file.stamp.modified, self.query.detail);
-            let fold = fold.peeking(peek && file.stamp.size > PEEK_FROM_BYTES);
-            file.reading = read::read(path, &self.program.stores[*store].store, fold);
-            file.reading.is_partial &= file.reading.refusal().is_none();
-            for part in file.reading.parts.iter_mut().filter(|part| part.is_session && part.id.is_none()) {
-                part.id = path.file_prefix().map(|name| name.to_string_lossy().into_owned());
-            }
-            self.progress.done.fetch_add(file.stamp.size, Relaxed);
-        });
+    fn read_each(&self, files: Vec<&mut File>, peek: bool) {
+        self.progress.total.fetch_add(files.iter().map(|file| file.found.stamp.size).sum(), Relaxed);
+        // The largest first and one by one, so that no thread is left alone with one at the end.
+        let (mut large, small): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| it.found.stamp.size > LARGE_BYTES);
+        large.sort_unstable_by_key(|file| std::cmp::Reverse(file.found.stamp.size));
+        large.into_iter().par_bridge().for_each(|file| self.read(file, peek));
+        small.into_par_iter().for_each(|file| self.read(file, peek));
+    }
+
+    fn read(&self, file: &mut File, peek: bool) {
+        let Found { path, store, names, stamp, .. } = &file.found;
+        let fold = Fold::new(&self.program, *store, names, stamp.modified, file.detail);
+        let fold = fold.peeking(peek && stamp.size > PEEK_FROM_BYTES);
+        let earlier = file.earlier.take().map(|it| *it);
+        let (mut reading, checkpoint) =
+            read::read(&file.found, &self.program.stores[*store].store, fold, earlier);
+        reading.is_partial &= reading.refusal().is_none();
+        for part in reading.parts.iter_mut().filter(|part| part.is_session && part.id.is_none()) {
+            part.id = path.file_prefix().map(|name| name.to_string_lossy().into_owned());
+        }
+        self.progress.done.fetch_add(stamp.size, Relaxed);
+        (file.reading, file.checkpoint, file.was_read) = (reading, checkpoint.map(Box::new), true);
     }
 }

@@ -6,13 +6,16 @@ use serde::Serialize;
 
 use super::collect::File;
 use super::link::Outline;
-use super::read::MAX_RECORD_BYTES;
+use super::read::{Discovery, MAX_RECORD_BYTES};
 use super::reading::{Damage, Harm};
 use crate::base::machine::Machine;
 use crate::base::words::word;
 use crate::descriptor::Host;
-use crate::descriptor::sessions::{Context, Reply, Rule, Sessions, Store};
+use crate::descriptor::sessions::{Container, Context, Reply, Rule, Sessions, Store};
 use crate::model::ToolKind;
+
+/// The most that a file with no session in it is expected to hold.
+const BOOKKEEPING_BYTES: u64 = 64 << 10;
 
 /// One host's part in a result.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,6 +33,14 @@ pub struct Coverage {
     pub unplaced: u64,
     /// Sessions that record no time, and go by their file's.
     pub undated: u64,
+    /// Sessions of which some transcript is deleted, and counts as it was last read.
+    pub kept: u64,
+    /// Sessions in which the model worked and no token counts were found.
+    pub uncounted: u64,
+    /// Sessions with a prompt and no sign of an answer. What they used is unknown too.
+    pub unanswered: u64,
+    /// Files in which no record fits the descriptor. They are among the skipped ones.
+    pub unrecognised: u64,
     pub unreadable_lines: u64,
     pub problems: Vec<Trouble>,
     /// Facts that this host's transcripts never hold.
@@ -38,6 +49,8 @@ pub struct Coverage {
     pub sometimes_recorded: Vec<Fact>,
     /// What else they leave out, in the descriptor's words.
     pub caveats: Vec<String>,
+    /// Why the counts of deleted transcripts may be missing.
+    pub history_problems: Vec<String>,
     #[serde(skip)]
     pub index_error: Option<String>,
 }
@@ -147,13 +160,26 @@ impl Coverage {
         !self.unrecorded.contains(&fact) && !self.sometimes_recorded.contains(&fact)
     }
 
-    pub(super) fn new(host: &Host, sessions: &Sessions, roots: &[PathBuf], machine: &Machine) -> Coverage {
+    pub(super) fn new(
+        host: &Host,
+        sessions: &Sessions,
+        discovery: &Discovery,
+        machine: &Machine,
+    ) -> Coverage {
         let never = unrecorded(host, sessions, |_| true);
         let mut sometimes_recorded = unrecorded(host, sessions, |store| !store.sidecar);
         sometimes_recorded.retain(|fact| !never.contains(fact));
+        let (repeats, unreadable) = (discovery.repeats as u64, discovery.unreadable.len() as u64);
+        let trouble = |(path, reason): &(PathBuf, String)| Trouble {
+            file: shown(path, machine),
+            line: None,
+            reason: reason.clone(),
+        };
         Coverage {
+            files: Files { found: repeats + unreadable, skipped: repeats, unreadable, ..Files::default() },
+            problems: discovery.unreadable.iter().map(trouble).collect(),
             host: host.id().to_owned(),
-            roots: roots.iter().map(|root| shown(root, machine)).collect(),
+            roots: discovery.roots.iter().map(|root| machine.show(root)).collect(),
             unrecorded: never,
             sometimes_recorded,
             caveats: sessions.caveats.clone(),
@@ -161,15 +187,9 @@ impl Coverage {
         }
     }
 
-    pub(super) fn add_repeats(&mut self, count: usize) {
-        self.files.found += count as u64;
-        self.files.skipped += count as u64;
-    }
-
-    pub(super) fn unreadable(&mut self, path: &Path, reason: &str, machine: &Machine) {
-        self.files.found += 1;
-        self.files.unreadable += 1;
-        self.problems.push(Trouble { file: shown(path, machine), line: None, reason: reason.to_owned() });
+    /// True if something could not be read, so that finding nothing proves nothing.
+    pub fn has_losses(&self) -> bool {
+        !self.problems.is_empty() || !self.history_problems.is_empty()
     }
 
     pub(super) fn count_files(
@@ -188,11 +208,12 @@ impl Coverage {
                 is_asked[file] = is_asked[file].max(Some(*asked || may_be));
             }
         }
-        for (file, is_asked) in files.iter().zip(is_asked) {
+        let understands_some = files.iter().zip(&is_asked).any(|(file, it)| !file.is_kept && it.is_some());
+        for (file, is_asked) in files.iter().zip(is_asked).filter(|(file, _)| !file.is_kept) {
+            let store = &sessions.stores[file.found.store];
             let refusal = file.reading.refusal();
             let damage = refusal.map_or(&file.reading.damage[..], std::slice::from_ref);
-            let names_a_folder =
-                sessions.stores[file.found.store].sidecar && file.found.names.folder.is_some();
+            let names_a_folder = store.sidecar && file.found.names.folder.is_some();
             self.files.found += 1;
             let tally = match is_asked {
                 Some(false) => {
@@ -205,6 +226,15 @@ impl Coverage {
                 _ => &mut self.files.read,
             };
             *tally += 1;
+            // Hosts leave small files that hold only bookkeeping, and databases with no rows.
+            let should_hold_one = !store.sidecar
+                && store.container != Container::Sqlite
+                && file.found.stamp.size > if understands_some { BOOKKEEPING_BYTES } else { 0 };
+            if is_asked.is_none() && damage.is_empty() && should_hold_one {
+                self.unrecognised += 1;
+                let reason = "no record in it is in a format that the descriptor knows".to_owned();
+                self.problems.push(Trouble { file: shown(&file.found.path, machine), line: None, reason });
+            }
             for damage in damage {
                 self.unreadable_lines +=
                     if matches!(damage.harm, Harm::Torn | Harm::TooLong) { damage.count } else { 0 };

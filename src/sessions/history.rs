@@ -31,8 +31,11 @@ pub struct Session {
     pub ended: Timestamp,
     /// The host marks the end of each turn, and the last has none.
     pub is_unfinished: bool,
+    /// Its host has deleted some or all of it. The counts are those last read, with no commands or text.
+    pub transcript_deleted: bool,
+    /// Some reply in it has token counts.
     #[serde(skip)]
-    pub(super) records_tokens: bool,
+    pub(super) has_counts: bool,
     #[serde(skip)]
     pub(super) parts: Vec<Part>,
 }
@@ -52,10 +55,11 @@ pub struct Event<'a> {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum What<'a> {
-    /// `text` needs [`Detail::Text`](super::Detail), and can hold secrets.
-    Prompt { text: Option<&'a str> },
+    /// `text` needs [`Detail::Text`](super::Detail), and can hold secrets. `command` is the name of
+    /// the command or skill that it calls.
+    Prompt { text: Option<&'a str>, command: Option<&'a str> },
     /// A model call. `context` is all that was sent to it, and `window` the most that could be.
-    Reply { tokens: Tokens, context: Option<u64>, window: Option<u64> },
+    Reply { tokens: Tokens, context: Option<u64>, window: Option<u64>, billing: Billing<'a> },
     /// `kind` and `subject` need [`Detail::Actions`](super::Detail). The subject is a command or a
     /// path, which can hold secrets, or the name of a skill, role or server.
     ToolCall {
@@ -71,6 +75,21 @@ pub enum What<'a> {
     Context { category: Option<&'a str>, context: Option<u64>, window: Option<u64> },
 }
 
+/// What the cost of a reply depends on, beside its model and tokens.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Billing<'a> {
+    /// The part of the cache writes that is kept for an hour.
+    pub cache_write_1h: u64,
+    /// The input tokens of one request, which choose long-context rates.
+    pub request_size: Option<u64>,
+    /// Unless it is the ordinary one.
+    pub tier: Option<&'a str>,
+    pub region: Option<&'a str>,
+    pub web_searches: u64,
+    /// What the host says that it cost.
+    pub recorded_usd: Option<f64>,
+}
+
 /// Four lanes that do not overlap. Output includes reasoning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Tokens {
@@ -80,14 +99,28 @@ pub struct Tokens {
     pub output: Option<u64>,
 }
 
+/// The sum of those that are known.
+#[inline]
+fn plus(one: Option<u64>, other: Option<u64>) -> Option<u64> {
+    match (one, other) {
+        (Some(one), Some(other)) => Some(one.saturating_add(other)),
+        _ => one.or(other),
+    }
+}
+
 impl Tokens {
     pub fn lanes(self) -> [Option<u64>; 4] {
         [self.input, self.cache_read, self.cache_write, self.output]
     }
 
+    /// All that was sent to the model. Without it, a reply has no known cost.
+    pub fn sent(self) -> Option<u64> {
+        plus(plus(self.input, self.cache_read), self.cache_write)
+    }
+
     /// The sum of the lanes that are known.
     pub fn total(self) -> Option<u64> {
-        self.lanes().into_iter().flatten().reduce(u64::saturating_add)
+        plus(self.sent(), self.output)
     }
 }
 
@@ -100,10 +133,10 @@ impl From<[Option<u64>; 4]> for Tokens {
 impl std::ops::AddAssign for Tokens {
     /// A lane stays unknown until some count for it is known.
     fn add_assign(&mut self, other: Tokens) {
-        let (ours, theirs) = (self.lanes(), other.lanes());
-        let add =
-            |lane: usize| theirs[lane].map(|it| it.saturating_add(ours[lane].unwrap_or(0))).or(ours[lane]);
-        *self = std::array::from_fn(add).into();
+        self.input = plus(self.input, other.input);
+        self.cache_read = plus(self.cache_read, other.cache_read);
+        self.cache_write = plus(self.cache_write, other.cache_write);
+        self.output = plus(self.output, other.output);
     }
 }
 
@@ -141,11 +174,20 @@ impl Part {
     fn what(&self, row: &Row) -> What<'_> {
         let (name, text) = (self.name(row.name), self.text(row.text));
         match row.body {
-            Body::Prompt => What::Prompt { text },
-            Body::Reply { tokens, window, is_aside } => {
+            Body::Prompt => What::Prompt { text, command: name },
+            Body::Reply { tokens, window, is_aside, terms } => {
                 let tokens = Tokens::from(tokens.map(Count::get));
-                let sent = Tokens { output: None, ..tokens }.total();
-                What::Reply { tokens, context: sent.filter(|_| !is_aside), window: window.get() }
+                let context = if is_aside { None } else { tokens.sent() };
+                let terms = self.terms(terms).copied().unwrap_or_default();
+                let billing = Billing {
+                    cache_write_1h: terms.cache_write_1h.get().unwrap_or(0),
+                    request_size: terms.request_size.get().or(context),
+                    tier: self.name(terms.tier),
+                    region: self.name(terms.region),
+                    web_searches: terms.web_searches.get().unwrap_or(0),
+                    recorded_usd: terms.nanodollars.get().map(|cost| cost as f64 / 1e9),
+                };
+                What::Reply { tokens, context, window: window.get(), billing }
             }
             Body::Call { kind, failed, exit_code } => {
                 What::ToolCall { tool: name, kind, subject: text, failed, exit_code }

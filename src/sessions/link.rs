@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::folder;
 use super::reading::{Part, Reading, hash};
@@ -63,17 +64,17 @@ fn follow<'a>(threads: &Threads<'a>, id: &'a str, next: fn(&Part) -> Option<&str
 
 /// `asked` holds the spellings of the workspace in question, if there is one.
 pub fn link<'a>(
-    readings: impl Iterator<Item = &'a Reading>,
+    readings: impl ExactSizeIterator<Item = &'a Reading>,
     program: &Program,
     asked: &[String],
 ) -> Vec<Outline> {
-    let mut threads = Threads::default();
+    let mut threads = Threads::with_capacity_and_hasher(readings.len(), RandomState::default());
     let mut stated: HashMap<&str, &str> = HashMap::default();
     for (file, reading) in readings.enumerate() {
         for (index, part) in reading.parts.iter().enumerate() {
             match (&part.id, &part.folder, &part.cwd) {
                 (Some(id), ..) => threads.entry(id).or_default().parts.push((file, index, part)),
-                (None, Some(folder), Some(cwd)) => _ = stated.insert(folder, cwd),
+                (None, Some(folder), Some(cwd)) => _ = stated.entry(folder).or_insert(cwd),
                 _ => {}
             }
         }
@@ -82,13 +83,19 @@ pub fn link<'a>(
         .values_mut()
         .for_each(|it| it.parts.sort_by_key(|(.., part)| (part.agent.is_some(), !part.is_session)));
 
-    let mut sessions: IndexMap<&str, Vec<&str>, RandomState> = IndexMap::default();
+    let mut sessions: IndexMap<&str, Vec<&str>, RandomState> =
+        IndexMap::with_capacity_and_hasher(threads.len(), RandomState::default());
     for (&id, _) in threads.iter().filter(|(_, it)| it.parts.iter().any(|(.., part)| part.is_session)) {
         let (root, _) = follow(&threads, id, |part| part.parent.as_deref());
         let ids = sessions.entry(root).or_insert_with(|| vec![root]);
         ids.extend((id != root).then_some(id));
     }
-    let mut outlines: Vec<Outline> = sessions.values().map(|ids| outline(&threads, ids, &stated)).collect();
+    let mut outlines: Vec<Outline> = sessions
+        .into_values()
+        .collect::<Vec<_>>()
+        .par_iter()
+        .map(|ids| outline(&threads, ids, &stated))
+        .collect();
     infer_workspaces(&mut outlines, program, asked);
     outlines
 }

@@ -26,6 +26,7 @@ mod folder;
 mod history;
 mod index;
 mod link;
+mod model_names;
 mod prices;
 mod read;
 mod reading;
@@ -33,6 +34,7 @@ mod rules;
 mod settle;
 mod usage;
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 
@@ -40,11 +42,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use check::faults;
+use collect::Source;
 pub use coverage::{Coverage, Fact, Files, Trouble};
-pub use history::{Event, History, Session, Tokens, What};
-pub use prices::Prices;
+pub use history::{Billing, Event, History, Session, Tokens, What};
+pub use prices::{Pricer, Prices};
 pub use usage::{By, Group, Totals, Usage};
 
 pub use crate::descriptor::sessions::Sessions;
@@ -67,14 +71,14 @@ pub struct Query {
     /// Only events before this time.
     pub until: Option<Timestamp>,
     pub detail: Detail,
-    /// Neither read nor write the index.
+    /// Read every transcript afresh, and write no index. Deleted transcripts still count.
     pub no_cache: bool,
 }
 
 /// How much of each event is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Detail {
-    /// Times, names and counts. Lines that add nothing to them are only checked for a whole ending.
+    /// Times, names and counts.
     Totals,
     /// Also how each tool call ended. This level and the one before use the index.
     #[default]
@@ -99,16 +103,54 @@ pub fn read(workspace: &Workspace, query: &Query) -> Result<History> {
 
 /// Like [`read`], and tells how far it is.
 pub fn read_watched(workspace: &Workspace, query: &Query, progress: &Progress) -> Result<History> {
-    let collect = |id: &str| {
+    let machine = &workspace.machine;
+    let source = |id: &str| {
         let host = workspace.catalog.get(id)?;
         let sessions = host.descriptor.sessions.as_deref()?;
-        Some(collect::collect(workspace, (host, sessions), query, progress))
+        Some(Source { host, sessions, discovery: read::discover(host, &sessions.stores, machine) })
     };
-    let hosts = chosen(&workspace.catalog, &query.hosts)?.into_par_iter().with_max_len(1);
-    let (sessions, coverage): (Vec<Vec<Session>>, _) = hosts.filter_map(collect).collect::<Result<_>>()?;
-    let mut sessions: Vec<Session> = sessions.into_iter().flatten().collect();
-    sessions.sort_by_key(|session| session.started);
+    let ids = chosen(&workspace.catalog, &query.hosts)?;
+    let sources: Vec<Source<'_>> = ids.into_par_iter().with_max_len(1).filter_map(source).collect();
+    let has_work = index::folder(machine).exists() || sources.iter().any(|it| !it.discovery.files.is_empty());
+    let lock = (has_work && !query.no_cache).then(|| index::lock(machine));
+    let may_save = matches!(lock, Some(Ok(_)));
+    let collect = |source| collect::collect(machine, source, query, progress, may_save);
+    let (sessions, mut coverage): (Vec<Vec<Session>>, Vec<Coverage>) =
+        sources.into_par_iter().with_max_len(1).map(collect).collect::<Result<_>>()?;
+    if let (Some(Err(error)), Some(first)) = (lock, coverage.first_mut()) {
+        first.index_error = Some(format!("{error:#}"));
+    }
+    let join = |mut all: Vec<Session>, more: Vec<Session>| {
+        all.extend(more);
+        all
+    };
+    let mut sessions = sessions.into_iter().filter(|some| !some.is_empty()).reduce(join).unwrap_or_default();
+    sessions.sort_by_cached_key(|session| session.started);
     Ok(History { sessions, coverage })
+}
+
+/// Drops what the index keeps of these sessions' deleted transcripts. No transcript is touched.
+pub fn forget(workspace: &Workspace, sessions: &[&Session]) -> Result<()> {
+    let _lock = index::lock(&workspace.machine)?;
+    let mut by_host: BTreeMap<&str, HashSet<&String>> = BTreeMap::new();
+    for session in sessions {
+        by_host.entry(&session.host).or_default().extend(session.parts.iter().flat_map(|part| &part.id));
+    }
+    for (host, ids) in by_host {
+        index::forget(&workspace.machine, host, |kept| {
+            kept.part.id.as_ref().is_some_and(|id| ids.contains(id))
+        })?;
+    }
+    Ok(())
+}
+
+/// Drops all that the index keeps of these hosts' deleted transcripts, in whatever home they were.
+pub fn forget_all(workspace: &Workspace, hosts: &[String]) -> Result<()> {
+    let _lock = index::lock(&workspace.machine)?;
+    for host in chosen(&workspace.catalog, hosts)? {
+        index::forget(&workspace.machine, host, |_| true)?;
+    }
+    Ok(())
 }
 
 /// All that one host recorded, in every workspace. It writes no index.

@@ -1,14 +1,24 @@
 //! What one file holds, in the compact form that the index keeps.
+//!
+//! [`Part`] and all within it are a stored format: changing a field's order or type needs a new
+//! version in `index/records.rs`, and a reader for the old one.
 
 use std::hash::{BuildHasher, Hash};
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::model::ToolKind;
 
-/// The same in every run of one build, which is all that the index needs.
+/// The same in every run of one build, and no longer.
 pub fn hash(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// One id made of two. It is the same in every build.
+#[inline]
+pub fn combined(first: u64, second: u64) -> u64 {
+    xxh3_64_with_seed(&second.to_le_bytes(), first)
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,6 +50,8 @@ pub struct Part {
     pub rows: Vec<Row>,
     /// Rows refer to these by position, from 1; 0 is none.
     pub names: Vec<String>,
+    /// What some replies were billed by, likewise.
+    pub terms: Vec<Terms>,
     /// Prompts, commands and paths, likewise. They never reach the index.
     #[serde(skip)]
     pub texts: Vec<String>,
@@ -55,7 +67,7 @@ pub struct Row {
     #[serde(with = "postcard::fixint::le")]
     pub time: i64,
     pub agent: u32,
-    /// The model, the tool, or the category.
+    /// The model, the tool, the prompt's command, or the category.
     pub name: u32,
     #[serde(skip)]
     pub text: u32,
@@ -65,17 +77,64 @@ pub struct Row {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Body {
     Prompt,
-    Reply { tokens: [Count; 4], window: Count, is_aside: bool },
-    Call { kind: ToolKind, failed: Option<bool>, exit_code: Option<i64> },
-    Compaction { before: Count, after: Count },
-    Context { used: Count, window: Count },
+    Reply {
+        tokens: [Count; 4],
+        window: Count,
+        is_aside: bool,
+        terms: u32,
+    },
+    Call {
+        #[serde(skip)]
+        kind: ToolKind,
+        failed: Option<bool>,
+        exit_code: Option<i64>,
+    },
+    Compaction {
+        before: Count,
+        after: Count,
+    },
+    Context {
+        used: Count,
+        window: Count,
+    },
+}
+
+/// What the cost of a reply depends on, beside its model and tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    pub cache_write_1h: Count,
+    pub request_size: Count,
+    pub web_searches: Count,
+    /// The host's own figure.
+    pub nanodollars: Count,
+    pub tier: u32,
+    pub region: u32,
+}
+
+impl Body {
+    /// The same in every build, so that events of two kinds never share an id.
+    pub fn tag(&self) -> u64 {
+        match self {
+            Body::Prompt => 1,
+            Body::Reply { .. } => 2,
+            Body::Call { .. } => 3,
+            Body::Compaction { .. } => 4,
+            Body::Context { .. } => 5,
+        }
+    }
+
+    /// For a reply that records it: all that was sent to the model.
+    pub fn sent(&self) -> Option<u64> {
+        let Body::Reply { tokens, .. } = self else { return None };
+        tokens[..3].iter().filter_map(|lane| lane.get()).reduce(|sum, lane| sum + lane)
+    }
 }
 
 /// The largest count in a record. Any more is no count of tokens.
 pub const MAX_COUNT: u64 = 1 << 47;
 
 /// An `Option<u64>` in six bytes, because a history holds millions.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "u64", into = "u64")]
 pub struct Count([u16; 3]);
 
@@ -166,6 +225,10 @@ impl Part {
 
     pub fn name(&self, index: u32) -> Option<&str> {
         Some(self.names.get((index as usize).checked_sub(1)?)?)
+    }
+
+    pub fn terms(&self, index: u32) -> Option<&Terms> {
+        self.terms.get((index as usize).checked_sub(1)?)
     }
 
     pub fn text(&self, index: u32) -> Option<&str> {

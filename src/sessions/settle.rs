@@ -1,18 +1,36 @@
 //! Gives each event to one session: a record that two of them share belongs to the earlier.
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::collect::File;
 use super::coverage::Coverage;
 use super::history::{Session, at};
 use super::link::Outline;
 use super::reading::{Body, Part, Row, hash};
-use super::{Fact, Query};
+use super::{Detail, Query};
 
 /// A measurement of the context is no activity: it may be taken long after.
 fn times(part: &Part) -> impl Iterator<Item = i64> {
     let is_activity = |row: &&Row| row.time != 0 && !matches!(row.body, Body::Context { .. });
     part.rows.iter().filter(is_activity).map(|row| row.time)
+}
+
+/// What a session's records show, its copies included.
+#[derive(Default)]
+struct Signs {
+    prompt: bool,
+    /// The model did something.
+    work: bool,
+    counts: bool,
+}
+
+impl Signs {
+    fn note(&mut self, row: &Row) {
+        self.prompt |= matches!(row.body, Body::Prompt);
+        self.work |= matches!(row.body, Body::Reply { .. } | Body::Call { .. });
+        self.counts = self.counts || row.body.sent().is_some();
+    }
 }
 
 /// The sessions that the query is about. The others are here only to claim what is theirs.
@@ -26,27 +44,35 @@ pub fn settle(
     for (outline, _) in &mut outlines {
         outline.members.retain(|member| files[member.file].reading.refusal().is_none());
     }
-    outlines.sort_by_cached_key(|(outline, _)| {
+    outlines.par_sort_by_cached_key(|(outline, _)| {
         let parts = || outline.members.iter().map(|it| &files[it.file].reading.parts[it.part]);
         let first = outline.started.or_else(|| parts().filter_map(|part| times(part).next()).min());
         // A fork with no mark starts when its origin does, and most often ends later.
         let last = parts().filter_map(|part| part.rows.last()).map(|row| row.time).max();
         (first, outline.generation, last, outline.id.clone())
     });
-    let rows = files.iter().flat_map(|file| &file.reading.parts).map(|part| part.rows.len()).sum();
+    let rows: usize = files.iter().flat_map(|file| &file.reading.parts).map(|part| part.rows.len()).sum();
     let mut claimed = HashSet::with_capacity_and_hasher(rows, Default::default());
+    let has_any_events = rows > 0;
     let since = query.since.map_or(i64::MIN, |time| time.as_millisecond());
     let period = since..query.until.map_or(i64::MAX, |time| time.as_millisecond());
-    let mut sessions = Vec::new();
+    let mut sessions = Vec::with_capacity(outlines.len());
     for (outline, is_asked) in outlines {
         let mut parts = Vec::with_capacity(outline.members.len());
         let (mut modified, mut copies) = (0, 0);
+        let (mut signs, mut has_transcript, mut has_kept_events) = (Signs::default(), false, false);
         for member in outline.members {
             let file = &mut files[member.file];
             let mut part = std::mem::take(&mut file.reading.parts[member.part]);
-            modified = modified.max(if part.is_session { file.stamp.modified } else { 0 });
+            modified = modified.max(if part.is_session { file.found.stamp.modified } else { 0 });
             part.agent = member.agent;
-            part.rows.retain(|row| {
+            part.rows.retain_mut(|row| {
+                signs.note(row);
+                // The index may know more than was asked for, and no result depends on the index.
+                if let (Detail::Totals, Body::Call { failed, exit_code, .. }) = (query.detail, &mut row.body)
+                {
+                    (*failed, *exit_code) = (None, None);
+                }
                 let is_repeat = match row.body {
                     // What a subagent is told, its parent's model wrote.
                     Body::Prompt => part.agent.is_some() || row.agent != 0,
@@ -58,6 +84,8 @@ pub fn settle(
                 copies += u64::from(is_copy);
                 !is_repeat && !is_copy
             });
+            has_transcript |= part.is_session && !file.is_kept;
+            has_kept_events |= file.is_kept && !part.rows.is_empty();
             parts.push(part);
         }
         if !is_asked || !parts.iter().any(|part| part.is_session) {
@@ -84,7 +112,15 @@ pub fn settle(
         coverage.inferred += u64::from(outline.is_inferred);
         coverage.unplaced += u64::from(outline.workspace.is_none());
         coverage.undated += u64::from(recorded.is_none());
+        let transcript_deleted = has_kept_events || !has_transcript;
+        coverage.kept += u64::from(transcript_deleted);
+        if !signs.counts {
+            // A session that was opened and left has no events. If all are so, the format has changed.
+            coverage.uncounted += u64::from(signs.work || !has_any_events);
+            coverage.unanswered += u64::from(signs.prompt && !signs.work);
+        }
         sessions.push(Session {
+            transcript_deleted,
             host: host.to_owned(),
             id: outline.id,
             workspace: outline.workspace,
@@ -93,7 +129,7 @@ pub fn settle(
             started: at(started),
             ended: at(ended),
             is_unfinished: parts.iter().any(|part| part.is_unfinished && part.agent.is_none()),
-            records_tokens: coverage.records(Fact::Tokens),
+            has_counts: signs.counts,
             parts,
         });
     }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::Fact;
 use super::history::{Event, History, Session, Tokens, What};
-use super::prices::{Price, Prices, dollars};
+use super::prices::{Prices, dollars};
 
 const SESSIONS_PER_TASK: usize = 128;
 
@@ -38,11 +38,13 @@ pub struct Totals {
     pub tokens: Tokens,
     pub prompts: u64,
     pub replies: u64,
+    /// Sessions with no token counts at all. The sums leave them out.
+    pub uncounted_sessions: u64,
     /// Replies whose tokens the host left out or hid.
     pub uncounted_replies: u64,
     /// Of the calls whose outcome is recorded, and was read.
     pub failed_tool_calls: Option<u64>,
-    /// At list prices. It is unknown if any counted reply has no price.
+    /// As the host recorded it, or else at list prices. It is unknown if any counted reply has no price.
     pub cost_usd: Option<f64>,
     /// The part of the cost that is known.
     pub priced_usd: Option<f64>,
@@ -76,9 +78,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn enter(&mut self, number: usize, expects_tokens: bool) {
-        self.totals.sessions += u64::from(self.last_session.replace(number) != Some(number));
-        self.is_blind |= !expects_tokens;
+    pub fn enter(&mut self, number: usize, has_counts: bool) {
+        if self.last_session.replace(number) != Some(number) {
+            self.totals.sessions += 1;
+            self.totals.uncounted_sessions += u64::from(!has_counts);
+            self.is_blind |= !has_counts;
+        }
     }
 
     /// `cost` is that of a reply.
@@ -87,7 +92,7 @@ impl Tally {
         match *what {
             What::Prompt { .. } => totals.prompts += 1,
             What::Reply { tokens, .. } => {
-                let is_counted = tokens != Tokens::default();
+                let is_counted = tokens.sent().is_some();
                 totals.replies += 1;
                 totals.uncounted_replies += u64::from(!is_counted);
                 totals.tokens += tokens;
@@ -108,6 +113,7 @@ impl Tally {
     fn merge(&mut self, other: Tally) {
         let (ours, theirs) = (&mut self.totals, other.totals);
         ours.sessions += theirs.sessions;
+        ours.uncounted_sessions += theirs.uncounted_sessions;
         ours.tool_calls += theirs.tool_calls;
         ours.tokens += theirs.tokens;
         ours.prompts += theirs.prompts;
@@ -126,33 +132,6 @@ impl Tally {
         }
         let priced_usd = self.picodollars.map(dollars);
         Totals { priced_usd, cost_usd: priced_usd.filter(|_| !self.lacks_price), ..self.totals }
-    }
-}
-
-/// Prices replies. Runs of them have one model, so the last lookup is kept.
-struct Pricer<'a> {
-    prices: &'a Prices,
-    last: (Option<&'a str>, Option<&'a Price>),
-    unpriced: BTreeSet<String>,
-}
-
-impl<'a> Pricer<'a> {
-    fn new(prices: &'a Prices) -> Pricer<'a> {
-        Pricer { prices, last: (None, None), unpriced: BTreeSet::new() }
-    }
-
-    fn cost(&mut self, event: &Event<'a>) -> Option<u128> {
-        let What::Reply { tokens, .. } = event.what else { return None };
-        if self.last.0 != event.model {
-            self.last = (event.model, event.model.and_then(|model| self.prices.find(model)));
-        }
-        let cost = self.last.1.and_then(|price| price.picodollars(tokens));
-        let is_new =
-            |model: &&str| cost.is_none() && tokens.total().is_some() && !self.unpriced.contains(*model);
-        if let Some(model) = event.model.filter(is_new) {
-            self.unpriced.insert(model.to_owned());
-        }
-        cost
     }
 }
 
@@ -210,23 +189,23 @@ fn sum<'a>(
 ) -> (Tally, Groups<'a>, BTreeSet<String>) {
     let mut all = Tally::default();
     let mut groups = Groups { tallies: IndexMap::default(), zone, day: Default::default(), last: 0 };
-    let mut pricer = Pricer::new(prices);
+    let mut pricer = prices.pricer();
     for (number, session) in sessions.iter().enumerate() {
-        // Tokens are spent on replies, and cannot be shared out among tools.
-        let expects_tokens = session.records_tokens && by != By::Tool;
-        all.enter(number, session.records_tokens);
+        all.enter(number, session.has_counts);
         let mut is_idle = true;
         session.events().filter(|event| !matches!(event.what, What::Context { .. })).for_each(|event| {
-            let cost = pricer.cost(&event);
+            let cost = pricer.picodollars(&event);
             all.add(&event.what, cost);
             is_idle = false;
             if let Some(group) = groups.of(by, session, Some(&event)) {
-                group.enter(number, expects_tokens);
+                group.enter(number, session.has_counts);
+                // Tokens are spent on replies, and cannot be shared out among tools.
+                group.is_blind |= by == By::Tool;
                 group.add(&event.what, cost);
             }
         });
         if is_idle && let Some(group) = groups.of(by, session, None) {
-            group.enter(number, expects_tokens);
+            group.enter(number, session.has_counts);
         }
     }
     (all, groups, pricer.unpriced)
@@ -237,7 +216,8 @@ impl History {
     pub fn usage(&self, by: By, zone: &TimeZone, prices: &Prices) -> Usage {
         let sums: Vec<_> =
             self.sessions.par_chunks(SESSIONS_PER_TASK).map(|some| sum(some, by, zone, prices)).collect();
-        let is_blind = !self.coverage.iter().any(|it| it.records(Fact::Tokens));
+        let is_blind = !self.coverage.iter().any(|it| it.records(Fact::Tokens))
+            || self.coverage.iter().any(|it| it.has_losses());
         let mut all = Tally { is_blind, ..Tally::default() };
         let mut tallies: BTreeMap<_, Tally> = BTreeMap::new();
         let mut unpriced_models = BTreeSet::new();
@@ -256,9 +236,9 @@ impl History {
 impl Session {
     /// Its sums over the query's period.
     pub fn totals(&self, prices: &Prices) -> Totals {
-        let (mut tally, mut pricer) = (Tally::default(), Pricer::new(prices));
-        tally.enter(0, self.records_tokens);
-        self.events().for_each(|event| tally.add(&event.what, pricer.cost(&event)));
+        let (mut tally, mut pricer) = (Tally::default(), prices.pricer());
+        tally.enter(0, self.has_counts);
+        self.events().for_each(|event| tally.add(&event.what, pricer.picodollars(&event)));
         tally.finish()
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::views::View;
-use crate::sessions::{Event, Session, ToolKind, What};
+use crate::sessions::{Event, Pricer, Session, ToolKind, What};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -56,14 +56,14 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn of(view: &View<'_>, session: &'a Session, event: &Event<'a>) -> Row<'a> {
+    fn of(view: &View<'_>, pricer: &mut Pricer<'a>, session: &'a Session, event: &Event<'a>) -> Row<'a> {
         let (agent, model) = (event.agent.map(Cow::from), event.model.map(Cow::from));
         let row = Row { agent, model, subject: view.words(event), ..Row::opening(session, event.time) };
         match event.what {
             What::Prompt { .. } => Row { event: "prompt", ..row },
-            What::Reply { tokens, context, window: context_window } => {
+            What::Reply { tokens, context, window: context_window, .. } => {
                 let [input, cache_read, cache_write, output] = tokens.lanes();
-                let cost_usd = event.model.and_then(|model| view.prices.cost_usd(model, tokens));
+                let cost_usd = pricer.cost_usd(event);
                 Row {
                     event: "reply",
                     input,
@@ -126,7 +126,9 @@ fn write_lines<'a>(rows: impl Iterator<Item = Row<'a>>, mut to: impl Write) -> i
 
 pub fn export(view: &View<'_>, format: Format) -> io::Result<()> {
     let rows = view.history.sessions.iter().flat_map(|session| {
-        let events = session.timeline().into_iter().map(move |event| Row::of(view, session, &event));
+        let mut pricer = view.prices.pricer();
+        let events =
+            session.timeline().into_iter().map(move |event| Row::of(view, &mut pricer, session, &event));
         [Row::opening(session, session.started)].into_iter().chain(events)
     });
     let to = BufWriter::with_capacity(64 << 10, io::stdout().lock());

@@ -1,6 +1,7 @@
 //! Arguments for `sessions`, and what each of its commands asks of the library.
 
 mod export;
+mod forget;
 pub(super) mod period;
 pub(super) mod progress;
 mod table;
@@ -16,7 +17,7 @@ use crate::base::diagnostics::Usage;
 use crate::model::remark::Remarks;
 use crate::place::Workspace;
 use crate::report::{Templates, session_page};
-use crate::sessions::{By, Detail, History, Prices, Query, Session};
+use crate::sessions::{By, Detail, Fact, History, Prices, Query, Session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,6 +69,14 @@ enum Command {
         #[command(flatten)]
         prices: PriceFile,
     },
+    /// Drop the counts that were kept of sessions whose transcripts are deleted
+    Forget {
+        /// Only the session with this in its id, in whatever workspace
+        id: Option<String>,
+        /// List them, and drop nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -112,7 +121,10 @@ struct Filter {
 impl Filter {
     fn query(self, command: &Command, workspace: &Workspace, zone: &TimeZone) -> Result<Query> {
         let (since, until) = period::period(self.since.as_deref(), self.until.as_deref(), zone)?;
-        let session = if let Command::Show { id, .. } = command { Some(id.clone()) } else { None };
+        let session = match command {
+            Command::Show { id, .. } | Command::Forget { id: Some(id), .. } => Some(id.clone()),
+            _ => None,
+        };
         let here = (!self.all_workspaces && session.is_none()).then(|| workspace.root.clone());
         let detail = match command {
             Command::Show { text, .. } | Command::Export { text, .. } if text.text => Detail::Text,
@@ -129,6 +141,7 @@ pub fn run(workspace: &Workspace, Args { command, filter }: Args, out: &mut Outp
     let zone = period::zone(filter.timezone.as_deref())?;
     let query = filter.query(&command, workspace, &zone)?;
     let prices = match &command {
+        Command::Forget { dry_run, .. } => return forget::forget(workspace, &query, *dry_run, out),
         Command::Sources => Prices::default(),
         Command::List { prices, .. }
         | Command::Show { prices, .. }
@@ -136,7 +149,7 @@ pub fn run(workspace: &Workspace, Args { command, filter }: Args, out: &mut Outp
         | Command::Export { prices, .. } => Prices::load(&workspace.machine, prices.file.as_deref())?,
     };
     let history = progress::read(workspace, &query)?;
-    out.remarks(&remarks(&history, &query, !matches!(command, Command::Sources)));
+    out.remarks(&remarks(&history, &query, &command));
     let view = views::View { history: &history, query: &query, zone: &zone, prices: &prices };
     match command {
         Command::List { limit, .. } => view.list(limit, out),
@@ -147,6 +160,7 @@ pub fn run(workspace: &Workspace, Args { command, filter }: Args, out: &mut Outp
         Command::Show { id, .. } => view.show(only(&history, &id)?, out),
         Command::Usage { by, .. } => view.usage(by, out),
         Command::Sources => view.sources(out),
+        Command::Forget { .. } => unreachable!("it returned above"),
         Command::Export { format, .. } => export::export(&view, format).context("cannot print the result"),
     }
 }
@@ -172,7 +186,9 @@ fn only<'a>(history: &'a History, id: &str) -> Result<&'a Session> {
 }
 
 /// What the result leaves out. `sources` has the details, and so needs no pointer to itself.
-fn remarks(history: &History, query: &Query, points_to_sources: bool) -> Remarks {
+fn remarks(history: &History, query: &Query, command: &Command) -> Remarks {
+    let points_to_sources = !matches!(command, Command::Sources);
+    let is_usage = matches!(command, Command::Usage { .. });
     let mut remarks = Remarks::default();
     for coverage in &history.coverage {
         let hint = if points_to_sources { "; see `adapters sessions sources`" } else { "" };
@@ -200,7 +216,37 @@ fn remarks(history: &History, query: &Query, points_to_sources: bool) -> Remarks
                 format!("{sessions} of no known workspace; --all-workspaces includes them"),
             );
         }
-        coverage.index_error.iter().for_each(|error| remarks.note("", error));
+        if coverage.unrecognised > 0 {
+            remarks.skip(
+                &coverage.host,
+                &files(coverage.unrecognised),
+                format!("in an unknown format{hint}"),
+            );
+        }
+        let sessions = |number: u64| count(number as usize, "session");
+        let uncounted = format!("the usage of {}", sessions(coverage.uncounted));
+        if coverage.uncounted > 0 && coverage.records(Fact::Tokens) {
+            remarks.skip(&coverage.host, &uncounted, "no token counts were found, so it is unknown");
+        } else if coverage.uncounted > 0 && is_usage {
+            remarks
+                .note(&coverage.host, format!("{uncounted} is unknown, since the host kept no token counts"));
+        }
+        if coverage.unanswered > 0 && is_usage {
+            let unanswered = sessions(coverage.unanswered);
+            remarks.note(
+                &coverage.host,
+                format!("the usage of {unanswered} is unknown, since no answer is on record"),
+            );
+        }
+        for problem in &coverage.history_problems {
+            remarks.skip(&coverage.host, "earlier usage", problem);
+        }
+        if let Some(error) = &coverage.index_error {
+            remarks.note(
+                "",
+                format!("the index cannot be written, so usage will not outlive its transcripts: {error}"),
+            );
+        }
     }
     remarks
 }

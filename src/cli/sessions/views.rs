@@ -13,7 +13,7 @@ use super::table::{self, UNKNOWN, cell, figure};
 use crate::base::secrets;
 use crate::cli::output::{Output, count};
 use crate::sessions::{
-    By, Coverage, Detail, Event, Fact, Group, History, Prices, Query, Session, Tokens, ToolKind, Totals, What,
+    By, Coverage, Detail, Event, Fact, Group, History, Prices, Query, Session, ToolKind, Totals, What,
 };
 
 /// Ids that start with a time differ only after this many characters.
@@ -69,13 +69,17 @@ impl View<'_> {
             What::ToolCall { kind: ToolKind::Skill | ToolKind::Agent | ToolKind::Mcp, subject, .. } => {
                 subject.map(Cow::from)
             }
-            What::ToolCall { subject: text, .. } | What::Prompt { text }
+            What::ToolCall { subject: text, .. } | What::Prompt { text, .. }
                 if self.query.detail == Detail::Text =>
             {
                 text.map(|text| secrets::mask("", text).into())
             }
             _ => None,
         }
+    }
+
+    fn is_of_interest(&self, host: &Coverage) -> bool {
+        host.files.found > 0 || host.sessions > 0 || host.has_losses() || !self.query.hosts.is_empty()
     }
 
     /// Says so, if there is nothing to put in a table.
@@ -101,7 +105,8 @@ impl View<'_> {
         let mut ids: Vec<&str> = self.history.sessions.iter().map(|session| session.id.as_str()).collect();
         ids.sort_unstable();
         let rows = listed.iter().map(|Listed { session, totals }| {
-            let mark = if session.workspace_is_inferred { " (inferred)" } else { "" };
+            let inferred = if session.workspace_is_inferred { " (inferred)" } else { "" };
+            let deleted = if session.transcript_deleted { " (transcript deleted)" } else { "" };
             vec![
                 cell(Some(short_id(&session.id, &ids))),
                 session.host.clone(),
@@ -110,7 +115,7 @@ impl View<'_> {
                 figure(totals.tool_calls),
                 figure(totals.tokens.total()),
                 cost(totals),
-                cell(session.workspace.as_deref()) + mark,
+                cell(session.workspace.as_deref()) + inferred + deleted,
             ]
         });
         table::print(
@@ -129,8 +134,8 @@ impl View<'_> {
             usage.groups.sort_by_key(|group| Reverse((group.totals.tokens.total(), group.totals.tool_calls)));
         }
         if out.json || self.is_empty(out) {
-            let is_told = |it: &&Coverage| it.files.found > 0 || !self.query.hosts.is_empty();
-            let coverage: Vec<&Coverage> = self.history.coverage.iter().filter(is_told).collect();
+            let coverage: Vec<&Coverage> =
+                self.history.coverage.iter().filter(|it| self.is_of_interest(it)).collect();
             let prices = json!({ "date": date, "source": source, "overrides": overrides, "unpriced_models": usage.unpriced_models });
             return out.data(&json!({ "totals": usage.totals, "groups": usage.groups, "coverage": coverage, "prices": prices }));
         }
@@ -155,12 +160,23 @@ impl View<'_> {
         );
         let own: String = overrides.iter().map(|table| format!(", under {table}")).collect();
         out.line(format_args!(
-            "\nCost is at list prices of {}{own}. A `-` is not recorded or not known.",
+            "\nCost is the host's own figure, or else at list prices of {}{own}. A `-` is not recorded or not known.",
             cell(date.as_deref())
         ));
         if !usage.unpriced_models.is_empty() {
             let models: Vec<String> = usage.unpriced_models.iter().map(|model| cell(Some(model))).collect();
             out.line(format_args!("No price for {}; add one with --prices.", models.join(", ")));
+        }
+        let kept: u64 = self.history.coverage.iter().map(|it| it.kept).sum();
+        if kept > 0 {
+            out.line(format_args!(
+                "This includes {} whose transcripts are deleted.",
+                count(kept as usize, "session")
+            ));
+        }
+        if all.totals.uncounted_sessions > 0 {
+            let sessions = count(all.totals.uncounted_sessions as usize, "session");
+            out.line(format_args!("The tokens and cost of {sessions} are unknown, and in no sum."));
         }
         if all.totals.uncounted_replies > 0 {
             out.line(format_args!(
@@ -176,7 +192,7 @@ impl View<'_> {
         let mut timeline = session.timeline();
         let words: Vec<_> = timeline.iter().map(|event| self.words(event)).collect();
         for (event, words) in timeline.iter_mut().zip(&words) {
-            if let What::Prompt { text } | What::ToolCall { subject: text, .. } = &mut event.what {
+            if let What::Prompt { text, .. } | What::ToolCall { subject: text, .. } = &mut event.what {
                 *text = words.as_deref();
             }
         }
@@ -203,6 +219,7 @@ impl View<'_> {
                 Some(format!("{input} input, {read} cache read, {write} cache write, {output} output")),
             ),
             ("Cost", Some(cost(&totals))),
+            ("Transcript", session.transcript_deleted.then(|| "deleted; only its counts were kept".into())),
         ];
         out.table(
             &facts.into_iter().filter_map(|(name, fact)| Some(vec![name.into(), fact?])).collect::<Vec<_>>(),
@@ -236,7 +253,7 @@ impl View<'_> {
             1..7,
             rows,
         );
-        for coverage in hosts.iter().filter(|it| it.files.found > 0 || !self.query.hosts.is_empty()) {
+        for coverage in hosts.iter().filter(|it| self.is_of_interest(it)) {
             out.line(format_args!("\n{}", coverage.host));
             gaps(coverage).for_each(|gap| out.line(format_args!("  {gap}")));
         }
@@ -258,12 +275,19 @@ fn described(event: &Event<'_>) -> (&'static str, Vec<Option<String>>) {
     let counted =
         |number: Option<u64>, label: &str| number.map(|number| format!("{} {label}", figure(number)));
     match event.what {
-        What::Prompt { text } => ("prompt", vec![text.map(String::from)]),
-        What::Reply { tokens, context, window } => {
-            let input = Tokens { output: None, ..tokens }.total();
+        What::Prompt { text, command } => ("prompt", vec![text.or(command).map(String::from)]),
+        What::Reply { tokens, context, window, billing } => {
             let sent = occupancy(context, window)
-                .or_else(|| counted(input, "input (not a turn, so no context size)"));
-            ("reply", vec![event.model.map(String::from), sent, counted(tokens.output, "output")])
+                .or_else(|| counted(tokens.sent(), "input (not a turn, so no context size)"));
+            (
+                "reply",
+                vec![
+                    event.model.map(String::from),
+                    billing.tier.map(String::from),
+                    sent,
+                    counted(tokens.output, "output"),
+                ],
+            )
         }
         What::ToolCall { tool, subject, failed, exit_code, .. } => {
             let outcome = exit_code.map_or("failed".into(), |code| format!("exit {code}"));
@@ -287,6 +311,9 @@ fn gaps(coverage: &Coverage) -> impl Iterator<Item = String> {
         facts.into_iter().filter_map(|(how, facts)| Some(format!("{how}: {}.", Fact::listed(facts)?)));
     let counts = [
         (coverage.copies, "event", "repeated from an earlier session, and counted there"),
+        (coverage.kept, "session", "counted as last read, from a transcript that is deleted"),
+        (coverage.uncounted, "session", "with no token counts"),
+        (coverage.unanswered, "session", "with a prompt and no answer on record"),
         (coverage.inferred, "session", "placed only by a lossy folder name"),
         (coverage.unplaced, "session", "of no known workspace"),
         (coverage.undated, "session", "dated only by the time of the file"),

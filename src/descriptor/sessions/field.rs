@@ -28,6 +28,13 @@ pub enum Field {
         /// Paths and values, as in `match`. It is unknown if the record has none of the paths.
         is: Match,
     },
+    If {
+        /// Paths and values, as in `match`.
+        #[serde(rename = "if")]
+        condition: Match,
+        /// The value if they fit. Otherwise it is unknown.
+        then: Box<Field>,
+    },
     #[serde(skip)]
     #[default]
     Absent,

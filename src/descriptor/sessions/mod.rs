@@ -41,6 +41,7 @@ pub struct Store {
     /// How a file holds its records. One that ends in `.zst` or `.zstd` is decompressed first.
     pub container: Container,
     /// For SQLite: the queries whose rows are the records, with a key for each column.
+    /// One that names a table which the file lacks is passed over, unless all do.
     pub queries: Vec<String>,
     /// For SQLite: the columns whose text is JSON.
     pub json_columns: Vec<String>,
@@ -146,8 +147,6 @@ pub(crate) struct Bound {
     pub list: Option<usize>,
     pub variables: Vec<usize>,
     pub has_events: bool,
-    /// It does nothing but apply further rules to the same record.
-    pub is_group: bool,
     /// It, or a rule inside it, does more than tell how a call ended.
     pub adds_to_totals: bool,
 }
@@ -163,6 +162,9 @@ pub enum Unique {
     WithTime,
     /// In a session and its forks.
     AmongForks,
+    /// Nowhere: a gateway may give many replies one id. A record starts a new reply after a prompt, or
+    /// if its input differs in size. Copies are known by the time of a reply's first record.
+    Reused,
 }
 
 /// Facts about a session. Of each, the first value holds, unless it says otherwise.
@@ -206,6 +208,8 @@ pub struct Prompt {
     pub id: Field,
     /// Text, or a list of parts with `text`. It is read only on request.
     pub text: Field,
+    /// The command or skill that it calls by name.
+    pub command: Field,
 }
 
 /// A model call. Counts that are missing, or all zero, are unknown.
@@ -222,6 +226,8 @@ pub struct Reply {
     pub cache_read: Field,
     /// Tokens written to the prompt cache.
     pub cache_write: Field,
+    /// The part of `cache_write` that is kept for an hour, at a higher price.
+    pub cache_write_1h: Field,
     /// Output tokens, with reasoning.
     pub output: Field,
     /// Whether `input` includes both cache counts, which are then taken off it.
@@ -230,6 +236,20 @@ pub struct Reply {
     pub window: Field,
     /// The counts are not those of one turn of the conversation, so they tell no context size.
     pub aside: bool,
+    /// The input tokens of one request, which choose long-context rates. By default, the context size.
+    pub request_size: Field,
+    /// The tier that it was served in, such as `fast`, `priority` or `flex`.
+    pub tier: Field,
+    /// The region that it was held to, such as `us`.
+    pub region: Field,
+    /// Searches that the model's maker ran for it.
+    pub web_searches: Field,
+    /// What the host says that it cost, in US dollars. Zero is unknown.
+    pub cost_usd: Field,
+    /// The counts are the model's total so far in this file. They fill in the replies that have no input.
+    pub running_total: bool,
+    /// With `unique: reused`: the record goes on with the last reply of its id, whatever its counts.
+    pub continues: Field,
 }
 
 /// A tool call.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Statement};
 
 use super::MAX_RECORD_BYTES;
 use crate::descriptor::sessions::Store;
@@ -39,13 +39,26 @@ pub fn feed(path: &Path, store: &Store, fold: &mut Fold<'_>) -> Result<()> {
     let mut connection = Connection::open_with_flags(uri, flags)?;
     connection.busy_timeout(PATIENCE)?;
     let snapshot = connection.transaction()?;
-    store.queries.iter().try_for_each(|query| feed_rows(&snapshot, query, store, fold))?;
+    // Each release of a host has the tables of only some of the queries.
+    let mut lacking = Vec::new();
+    for query in &store.queries {
+        match snapshot.prepare(query) {
+            Err(error) if names_missing_table(&error) => lacking.push(error),
+            statement => feed_rows(statement?, store, fold)?,
+        }
+    }
+    if let Some(error) = lacking.first().filter(|_| lacking.len() == store.queries.len()) {
+        bail!("{error}");
+    }
     ensure!(!is_idle || modified()? == before, "its host opened it while it was being read; try again");
     Ok(())
 }
 
-fn feed_rows(connection: &Connection, query: &str, store: &Store, fold: &mut Fold<'_>) -> Result<()> {
-    let mut statement = connection.prepare(query)?;
+fn names_missing_table(error: &rusqlite::Error) -> bool {
+    error.to_string().contains("no such table")
+}
+
+fn feed_rows(mut statement: Statement<'_>, store: &Store, fold: &mut Fold<'_>) -> Result<()> {
     let column =
         |name: &str| (serde_json::json!(name).to_string(), store.json_columns.iter().any(|it| it == name));
     let columns: Vec<(String, bool)> = statement.column_names().map(column).collect();
@@ -83,6 +96,6 @@ pub fn check_query(query: &str) -> Option<String> {
     if !["select", "with"].contains(&first_word.as_str()) {
         return Some("it must be a SELECT".into());
     }
-    let error = Connection::open_in_memory().ok()?.prepare(query).err()?.to_string();
-    (!error.contains("no such table")).then_some(error)
+    let error = Connection::open_in_memory().ok()?.prepare(query).err()?;
+    (!names_missing_table(&error)).then(|| error.to_string())
 }

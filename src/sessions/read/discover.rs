@@ -1,17 +1,23 @@
 //! Finds the files of a host's stores, and reads ids out of their paths. It opens none of them.
 
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Candidate, Glob, GlobBuilder, GlobMatcher, GlobSet, GlobSetBuilder};
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
+use super::database::write_ahead_log;
+use super::stamp::Stamp;
 use crate::base::files::is_absent;
-use crate::base::machine::{Machine, slashed};
+use crate::base::machine::Machine;
 use crate::descriptor::Host;
-use crate::descriptor::sessions::Store;
+use crate::descriptor::sessions::{Container, Store};
 use crate::model::Scope;
+use crate::sessions::reading::hash;
 use crate::sessions::rules::Names;
 
 const HOLES: [&str; 4] = ["<session>", "<parent>", "<agent>", "<folder>"];
@@ -66,8 +72,12 @@ impl Pattern {
     }
 }
 
+#[derive(Default)]
 pub struct Found {
     pub path: PathBuf,
+    /// The path from the user's home, which the index goes by.
+    pub key: String,
+    pub stamp: Stamp,
     pub store: usize,
     pub names: Names,
     /// The position of its glob in the store.
@@ -76,42 +86,54 @@ pub struct Found {
 
 #[derive(Default)]
 pub struct Discovery {
-    pub roots: Vec<PathBuf>,
+    /// As keys.
+    pub roots: Vec<String>,
+    /// Regular files, each once however many links lead to it.
     pub files: Vec<Found>,
     /// Files that only repeat others.
     pub repeats: usize,
     pub unreadable: Vec<(PathBuf, String)>,
 }
 
+/// A variable that moves a host's home may list several, with commas between them.
+fn listed(key: &str, machine: &Machine) -> Vec<String> {
+    if !key.contains(',') || machine.absolute(Path::new(key)).exists() {
+        return vec![key.to_owned()];
+    }
+    let paths = key.split(',').map(str::trim).filter(|path| !path.is_empty());
+    paths.map(|path| machine.key(Path::new(path))).collect()
+}
+
 pub fn discover(host: &Host, stores: &[Store], machine: &Arc<Machine>) -> Discovery {
-    let mut by_root: IndexMap<PathBuf, Vec<usize>> = IndexMap::new();
+    let mut by_root: IndexMap<String, Vec<usize>> = IndexMap::new();
     for (index, store) in stores.iter().enumerate() {
         let home = host.descriptor.home.iter().filter(|_| store.root.is_empty());
-        for key in store.root.iter().chain(home).filter_map(|spec| host.key(spec, Scope::User, machine)) {
-            by_root.entry(machine.absolute(Path::new(&key))).or_default().push(index);
+        let keys = store.root.iter().chain(home).filter_map(|spec| host.key(spec, Scope::User, machine));
+        for key in keys.flat_map(|key| listed(&key, machine)) {
+            by_root.entry(key).or_default().push(index);
         }
     }
     let mut discovery = Discovery::default();
-    for (root, indexes) in &by_root {
-        match root.metadata() {
-            Ok(metadata) if metadata.is_dir() => discovery.walk(root, indexes, stores),
-            Ok(_) => discovery.files.push(Found {
-                path: root.clone(),
-                store: indexes[0],
-                names: Names::default(),
-                rank: 0,
-            }),
+    for (key, indexes) in &by_root {
+        let path = machine.absolute(Path::new(key));
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => {
+                discovery.absorb(Walk::new(key, indexes, stores).folder(&path, "", &[]));
+            }
             Err(error) if is_absent(&error) => {}
-            Err(error) => discovery.unreadable.push((root.clone(), error.to_string())),
+            metadata => {
+                let found = Found { path, key: key.clone(), store: indexes[0], ..Found::default() };
+                discovery.add(found, metadata, stores);
+            }
         }
     }
     discovery.roots = by_root.into_keys().collect();
-    discovery.files.sort_unstable_by(|a, b| {
-        (a.store, a.rank, a.path.as_os_str()).cmp(&(b.store, b.rank, b.path.as_os_str()))
-    });
+    discovery.unreadable.sort();
+    discovery.files.sort_by_cached_key(|file| (file.store, file.rank));
     if stores.iter().any(|store| store.exclusive) {
         discovery.drop_superseded(stores);
     }
+    discovery.drop_second_names();
     discovery
 }
 
@@ -126,51 +148,133 @@ fn version(path: &Path) -> Option<u64> {
     path.file_name()?.to_str()?.split('.').find_map(|piece| piece.strip_prefix('v')?.parse().ok())
 }
 
+/// A search below one root, for the files of the stores that have it.
+struct Walk<'a> {
+    root: &'a str,
+    stores: &'a [Store],
+    /// Each with its store, and its position there.
+    patterns: Vec<(usize, usize, Pattern)>,
+    /// One for each pattern.
+    matchers: Vec<GlobMatcher>,
+    folders: GlobSet,
+    skips: Vec<GlobSet>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(root: &'a str, indexes: &[usize], stores: &'a [Store]) -> Walk<'a> {
+        let mut patterns = Vec::new();
+        for &store in indexes {
+            let sources = stores[store].files.iter().enumerate();
+            patterns.extend(sources.filter_map(|(rank, it)| Some((store, rank, Pattern::new(it).ok()?))));
+        }
+        let matchers = patterns.iter().map(|(.., pattern)| pattern.glob.compile_matcher()).collect();
+        let folders = set_of(patterns.iter().flat_map(|(.., it)| it.folders()).collect::<HashSet<_>>());
+        let skips = stores.iter().map(|it| set_of(it.skip.iter().filter_map(|it| glob(it).ok()))).collect();
+        Walk { root, stores, patterns, matchers, folders, skips }
+    }
+
+    /// `prefix` is the folder's path below the root. `links` are the targets of the links that led here.
+    fn folder(&self, path: &Path, prefix: &str, links: &[PathBuf]) -> Discovery {
+        let mut discovery = Discovery::default();
+        let mut below = Vec::new();
+        let mut search = || {
+            let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+            entries.sort_by_cached_key(fs::DirEntry::file_name);
+            for entry in &entries {
+                below.extend(self.entry(entry, prefix, links, &mut discovery));
+            }
+            io::Result::Ok(())
+        };
+        if let Some(error) = search().err().filter(|error| !is_absent(error)) {
+            discovery.unreadable.push((path.to_owned(), error.to_string()));
+        }
+        let below: Vec<Discovery> =
+            below.par_iter().map(|(path, prefix, links)| self.folder(path, prefix, links)).collect();
+        discovery.files.reserve(below.iter().map(|it| it.files.len()).sum());
+        below.into_iter().for_each(|it| discovery.absorb(it));
+        discovery
+    }
+
+    /// Adds the entry if it is a store's file. For a folder that could hold one, gives what `folder` takes.
+    fn entry(
+        &self,
+        entry: &fs::DirEntry,
+        prefix: &str,
+        links: &[PathBuf],
+        discovery: &mut Discovery,
+    ) -> Option<(PathBuf, String, Vec<PathBuf>)> {
+        let key = [self.root, "/", prefix, &entry.file_name().to_string_lossy()].concat();
+        let relative = &key[self.root.len() + 1..];
+        let (path, kind) = (entry.path(), entry.file_type().ok()?);
+        if kind.is_dir() || kind.is_symlink() && path.is_dir() {
+            if !self.folders.is_match(relative) || relative.matches('/').count() >= MAX_DEPTH {
+                return None;
+            }
+            let mut links = links.to_vec();
+            if kind.is_symlink() {
+                let target = path.canonicalize().ok()?;
+                if links.contains(&target) || path.parent()?.canonicalize().ok()?.starts_with(&target) {
+                    return None;
+                }
+                links.push(target);
+            }
+            return Some((path, format!("{relative}/"), links));
+        }
+        let candidate = Candidate::new(relative);
+        let first = self.matchers.iter().position(|it| it.is_match_candidate(&candidate))?;
+        let (store, rank, ref pattern) = self.patterns[first];
+        if self.skips[store].is_match_candidate(&candidate) {
+            discovery.repeats += 1;
+            return None;
+        }
+        // An entry's own metadata is quicker to get, but on Windows it lags behind a file that is open.
+        let metadata = if kind.is_symlink() || cfg!(windows) { path.metadata() } else { entry.metadata() };
+        let names = pattern.names(relative);
+        discovery.add(
+            Found { path, key, stamp: Stamp::default(), store, names, rank },
+            metadata,
+            self.stores,
+        );
+        None
+    }
+}
+
 impl Discovery {
-    fn walk(&mut self, root: &Path, indexes: &[usize], stores: &[Store]) {
-        let patterns = indexes.iter().flat_map(|&store| {
-            stores[store]
-                .files
-                .iter()
-                .enumerate()
-                .filter_map(move |(rank, it)| Some((store, rank, Pattern::new(it).ok()?)))
-        });
-        let patterns: Vec<(usize, usize, Pattern)> = patterns.collect();
-        let files = set_of(patterns.iter().map(|(.., pattern)| pattern.glob.clone()));
-        let folders =
-            set_of(patterns.iter().flat_map(|(.., pattern)| pattern.folders()).collect::<HashSet<_>>());
-        let skips: Vec<GlobSet> =
-            stores.iter().map(|it| set_of(it.skip.iter().filter_map(|it| glob(it).ok()))).collect();
-        let below = |path: &Path| slashed(path.strip_prefix(root).unwrap_or(path));
-        let walk =
-            walkdir::WalkDir::new(root).follow_links(true).min_depth(1).max_depth(MAX_DEPTH).into_iter();
-        for entry in walk.filter_entry(|it| !it.file_type().is_dir() || folders.is_match(below(it.path()))) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => {
-                    let relative = below(entry.path());
-                    let Some(&first) = files.matches(&relative).first() else { continue };
-                    let (store, rank, ref pattern) = patterns[first];
-                    if skips[store].is_match(&relative) {
-                        self.repeats += 1;
-                    } else {
-                        self.files.push(Found {
-                            names: pattern.names(&relative),
-                            path: entry.into_path(),
-                            store,
-                            rank,
-                        });
-                    }
+    fn absorb(&mut self, other: Discovery) {
+        if self.files.capacity() == 0 {
+            self.files = other.files;
+        } else {
+            self.files.extend(other.files);
+        }
+        self.repeats += other.repeats;
+        self.unreadable.extend(other.unreadable);
+    }
+
+    fn add(&mut self, mut found: Found, metadata: io::Result<fs::Metadata>, stores: &[Store]) {
+        match metadata {
+            Err(error) => self.unreadable.push((found.path, error.to_string())),
+            // Opening a pipe or a device could block forever.
+            Ok(metadata) if !metadata.is_file() => {
+                self.unreadable.push((found.path, "not a regular file".into()))
+            }
+            Ok(metadata) => {
+                found.stamp = Stamp::of(&metadata);
+                if stores[found.store].container == Container::Sqlite
+                    && let Ok(log) = write_ahead_log(&found.path).metadata()
+                {
+                    found.stamp = found.stamp.with(Stamp::of(&log));
                 }
-                Err(error) => {
-                    let path = error.path().unwrap_or(root);
-                    let matters =
-                        path == root || files.is_match(below(path)) || folders.is_match(below(path));
-                    let reason = error.io_error().filter(|_| matters);
-                    self.unreadable.extend(reason.map(|reason| (path.to_owned(), reason.to_string())));
-                }
+                self.files.push(found);
             }
         }
+    }
+
+    fn drop_second_names(&mut self) {
+        let count = self.files.len();
+        let mut seen = HashSet::with_capacity_and_hasher(count, Default::default());
+        // Only where a stamp holds the inode does it tell files apart.
+        self.files.retain(|file| seen.insert(if cfg!(unix) { hash(file.stamp) } else { hash(&file.key) }));
+        self.repeats += count - self.files.len();
     }
 
     fn drop_superseded(&mut self, stores: &[Store]) {

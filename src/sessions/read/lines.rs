@@ -13,7 +13,8 @@ const BUFFER_BYTES: usize = 128 << 10;
 /// A look at the start of a file seldom needs more.
 const FIRST_READ_BYTES: usize = 32 << 10;
 
-pub fn feed(input: impl Read, fold: &mut Fold<'_>) -> io::Result<()> {
+/// True if it read to the end, and the last line was whole.
+pub fn feed(input: impl Read, fold: &mut Fold<'_>) -> io::Result<bool> {
     thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER_BYTES]));
     BUFFER.with_borrow_mut(|buffer| {
         let result = split(input, buffer, fold);
@@ -23,7 +24,7 @@ pub fn feed(input: impl Read, fold: &mut Fold<'_>) -> io::Result<()> {
     })
 }
 
-fn split(mut input: impl Read, buffer: &mut Vec<u8>, fold: &mut Fold<'_>) -> io::Result<()> {
+fn split(mut input: impl Read, buffer: &mut Vec<u8>, fold: &mut Fold<'_>) -> io::Result<bool> {
     // The start of a line that is not whole yet lies at the front of the buffer.
     let mut held = 0;
     let mut is_too_long = false;
@@ -43,12 +44,12 @@ fn split(mut input: impl Read, buffer: &mut Vec<u8>, fold: &mut Fold<'_>) -> io:
             if held > 0 && !is_too_long {
                 let _ = fold.feed(&buffer[..held]);
             }
-            return Ok(());
+            return Ok(held == 0 && !is_too_long);
         }
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &buffer[held..filled]).map(|at| held + at) {
             if !std::mem::take(&mut is_too_long) && fold.feed(&buffer[start..end]).is_break() {
-                return Ok(());
+                return Ok(false);
             }
             start = end + 1;
         }

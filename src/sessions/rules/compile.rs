@@ -5,7 +5,6 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::fold::Names;
-use super::prefilter::Prefilter;
 use super::scan::{KEY, Shape, Step};
 use super::tools::Tools;
 use crate::base::diagnostics::{Fault, suggest};
@@ -24,7 +23,6 @@ pub struct Program {
 pub struct Rules {
     pub store: Store,
     pub(super) shape: Shape,
-    pub(super) prefilter: Option<Prefilter>,
     pub(super) variables: usize,
     pub(super) count: usize,
     pub(super) records_cwd: bool,
@@ -148,6 +146,10 @@ impl Binder {
                 fields.iter_mut().for_each(|field| self.field(shape, field));
             }
             Field::Is { is } => self.tests(shape, "is", is),
+            Field::If { condition, then } => {
+                self.tests(shape, "if", condition);
+                self.field(shape, then);
+            }
             Field::Written(text) => match parse_path(text) {
                 Some(path) => *field = self.path(shape, &path),
                 None => match Expression::compile(text, |it| {
@@ -193,11 +195,7 @@ impl Binder {
         self.rules(&mut shape, &mut store.rules);
         let variables = self.variables.len();
         self.check_variables(&Names::VARIABLES);
-        // A strict format skips no line, and no line of a file of many sessions is without effect.
-        let may_skip =
-            store.container == Container::Jsonl && store.strict.is_none() && !store.session.is_given();
-        let prefilter = may_skip.then(|| Prefilter::new(&store.rules)).flatten();
-        Rules { store, shape, prefilter, variables, count: self.rules, records_cwd }
+        Rules { store, shape, variables, count: self.rules, records_cwd }
     }
 
     fn rules(&mut self, shape: &mut Shape, rules: &mut [Rule]) {
@@ -214,10 +212,12 @@ impl Binder {
         let counts = events!(self, shape, rule:
             session { id, cwd, started, parent, role, forked_from, unfinished }
             child { id, role }
-            prompt { id, text }
-            reply { id, model, input, cache_read, cache_write, output, input_includes_cache, window }
+            prompt { id, text, command }
+            reply {
+                id, model, input, cache_read, cache_write, cache_write_1h, output, input_includes_cache, window,
+                request_size, tier, region, web_searches, cost_usd, continues
+            }
             call { id, name, input }
-
             compaction { id, before, after }
             context { category, used, window }
             alias { name, model }
@@ -229,8 +229,7 @@ impl Binder {
         self.assigned.extend(rule.set.keys().cloned());
         let variables = rule.set.keys().map(|name| self.variable(name)).collect();
         let acts = counts || rule.refuse.is_given() || rule.time.is_given() || !rule.set.is_empty();
-        let is_group = !acts && rule.each.is_none();
-        rule.bound = Bound { number: self.rules, variables, has_events, is_group, ..Bound::default() };
+        rule.bound = Bound { number: self.rules, variables, has_events, ..Bound::default() };
         self.rules += 1;
         match rule.each.as_deref().map(parse_path) {
             None => self.rules(shape, &mut rule.rules),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use serde::Deserializer as _;
+use serde::{Deserialize, Deserializer as _, Serialize};
 use serde_json::Value;
 
 use crate::sessions::reading::MAX_COUNT;
@@ -11,7 +11,7 @@ use crate::sessions::reading::MAX_COUNT;
 /// As seconds this is the year 5138, and as milliseconds 1973.
 const FIRST_MILLISECOND: f64 = 1e11;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Datum<'a> {
     #[default]
     Unknown,

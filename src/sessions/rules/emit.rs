@@ -3,42 +3,52 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::clock::Clock;
 use super::field::Scope;
 use super::fold::Names;
 use super::tools::Tools;
 use crate::descriptor::sessions::Field;
-use crate::descriptor::sessions::{Call, Child, Outcome, Reply, Rule, SessionFacts, Unique};
+use crate::descriptor::sessions::{Call, Child, Outcome, Rule, SessionFacts, Unique};
 use crate::model::ToolKind;
 use crate::sessions::Detail;
-use crate::sessions::reading::{Body, Count, Part, Reading, Row, hash};
+use crate::sessions::reading::{Body, Count, Part, Reading, Row, combined};
 
 pub struct Emitter<'a> {
     pub reading: Reading,
     tools: &'a Tools,
     pub detail: Detail,
     is_sidecar: bool,
+    /// The row of each identity in a part.
+    rows: HashMap<(usize, u64), usize>,
+    pub memory: Memory,
+    pub clock: Clock,
+}
+
+/// What later records need of earlier ones, and the rows do not tell.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Memory {
     /// The part that records go to, and in a file of many sessions each one's part.
     current: usize,
     parts: HashMap<String, usize>,
-    /// The row of each identity in a part, and of the latest call with each id.
-    rows: HashMap<(usize, u64), usize>,
+    /// The row of the latest call with each id.
     calls: HashMap<(usize, u64), usize>,
+    /// For each reused id since the last prompt: the identity of the latest reply that had it.
+    pub(super) reused: HashMap<u64, u64>,
     aliases: HashMap<String, String>,
-    pub clock: Clock,
-    has_worked: bool,
+    pub(super) has_worked: bool,
 }
 
 /// One rule on one record.
-struct Firing<'a> {
-    scope: &'a Scope<'a>,
-    unique: Unique,
+pub(super) struct Firing<'a> {
+    pub scope: &'a Scope<'a>,
+    pub unique: Unique,
     agent: u32,
 }
 
 impl Firing<'_> {
-    fn count(&self, field: &Field) -> Count {
+    pub fn count(&self, field: &Field) -> Count {
         Count::new(field.get(self.scope).count())
     }
 
@@ -46,8 +56,8 @@ impl Firing<'_> {
         field.get(self.scope).text().map(Cow::into_owned)
     }
 
-    fn id(&self, field: &Field) -> Option<u64> {
-        field.bytes(self.scope).map(hash)
+    pub fn id(&self, field: &Field) -> Option<u64> {
+        field.id(self.scope)
     }
 }
 
@@ -60,26 +70,31 @@ impl<'a> Emitter<'a> {
             tools,
             detail,
             is_sidecar,
-            current: 0,
-            parts: HashMap::default(),
-            rows: HashMap::with_capacity_and_hasher(128, Default::default()),
-            calls: HashMap::default(),
-            aliases: HashMap::default(),
+            rows: HashMap::default(),
+            memory: Memory::default(),
             clock: Clock::default(),
-            has_worked: false,
         }
     }
 
-    fn part(&mut self) -> &mut Part {
-        &mut self.reading.parts[self.current]
+    /// Goes on from an earlier reading of the file's start.
+    pub fn resume(&mut self, reading: Reading, memory: Memory) {
+        self.rows.reserve(reading.parts.iter().map(|part| part.rows.len()).sum());
+        for (number, part) in reading.parts.iter().enumerate() {
+            self.rows.extend(part.rows.iter().enumerate().map(|(index, row)| ((number, row.id), index)));
+        }
+        (self.reading, self.memory) = (reading, memory);
+    }
+
+    pub(super) fn part(&mut self) -> &mut Part {
+        &mut self.reading.parts[self.memory.current]
     }
 
     /// Sends what follows to the session `id`.
     pub fn enter(&mut self, id: &str) {
         let parts = &mut self.reading.parts;
-        self.current = self.parts.get(id).copied().unwrap_or_else(|| {
+        self.memory.current = self.memory.parts.get(id).copied().unwrap_or_else(|| {
             parts.push(Part { id: Some(id.to_owned()), folder: parts[0].folder.clone(), ..Part::default() });
-            self.parts.insert(id.to_owned(), parts.len() - 1);
+            self.memory.parts.insert(id.to_owned(), parts.len() - 1);
             parts.len() - 1
         });
     }
@@ -91,7 +106,7 @@ impl<'a> Emitter<'a> {
 
     /// True once a fork of this session would have something in common with what has been read.
     pub fn has_begun(&self, needs_cwd: bool) -> bool {
-        self.has_worked && (!needs_cwd || self.reading.parts[0].cwd.is_some())
+        self.memory.has_worked && (!needs_cwd || self.reading.parts[0].cwd.is_some())
     }
 
     pub fn emit(&mut self, rule: &Rule, scope: &Scope<'_>, agent: u32) {
@@ -105,7 +120,9 @@ impl<'a> Emitter<'a> {
         }
         if let Some(prompt) = &rule.prompt {
             let text = (self.detail == Detail::Text).then(|| prompt.text.get(scope).prose("\n"));
-            self.add(on, on.id(&prompt.id), Body::Prompt, 0, text.flatten());
+            let command = self.name(&prompt.command, scope);
+            self.add(on, on.id(&prompt.id), Body::Prompt, command, text.flatten());
+            self.memory.reused.clear();
         }
         if let Some(reply) = &rule.reply {
             self.reply(reply, on);
@@ -134,7 +151,7 @@ impl<'a> Emitter<'a> {
             rule.alias.as_ref().and_then(|it| on.text(&it.name).zip(on.text(&it.model)))
         {
             self.part().rename(&name, &model);
-            self.aliases.insert(name, model);
+            self.memory.aliases.insert(name, model);
         }
     }
 
@@ -165,7 +182,17 @@ impl<'a> Emitter<'a> {
         self.reading.parts.push(Part { id, role, parent, tokens_in_parent, ..Part::default() });
     }
 
-    /// Adds a row, or finds the one that this repeats. Gives its index, and whether it is new.
+    /// What tells an event from all others, or 0 if it has no id.
+    pub(super) fn identity(&self, on: &Firing<'_>, id: Option<u64>, body: &Body) -> u64 {
+        let time = if matches!(on.unique, Unique::WithTime | Unique::Reused) { self.clock.now } else { 0 };
+        id.map_or(0, |id| combined(id, (time as u64) << 3 | body.tag()))
+    }
+
+    pub(super) fn row(&self, identity: u64) -> Option<&Row> {
+        let current = self.memory.current;
+        Some(&self.reading.parts[current].rows[*self.rows.get(&(current, identity))?])
+    }
+
     fn add(
         &mut self,
         on: &Firing<'_>,
@@ -173,38 +200,28 @@ impl<'a> Emitter<'a> {
         body: Body,
         name: u32,
         text: Option<String>,
-    ) -> (usize, bool) {
-        let time = if on.unique == Unique::WithTime { self.clock.now } else { 0 };
-        let id = id.map_or(0, |id| hash((id, time, std::mem::discriminant(&body))));
-        let part = &mut self.reading.parts[self.current];
+    ) -> usize {
+        self.add_as(on, self.identity(on, id, &body), body, name, text)
+    }
+
+    /// Adds a row, or finds the one that this repeats. Gives its index.
+    pub(super) fn add_as(
+        &mut self,
+        on: &Firing<'_>,
+        id: u64,
+        body: Body,
+        name: u32,
+        text: Option<String>,
+    ) -> usize {
+        let part = &mut self.reading.parts[self.memory.current];
         let next = part.rows.len();
-        let index = if id == 0 { next } else { *self.rows.entry((self.current, id)).or_insert(next) };
+        let index = if id == 0 { next } else { *self.rows.entry((self.memory.current, id)).or_insert(next) };
         if index == next {
             let text = text.map_or(0, |text| part.keep(text));
             let among_forks = on.unique == Unique::AmongForks;
             part.rows.push(Row { id, among_forks, time: self.clock.now, agent: on.agent, name, text, body });
         }
-        (index, index == next)
-    }
-
-    fn reply(&mut self, reply: &Reply, on: &Firing<'_>) {
-        let lanes = [&reply.input, &reply.cache_read, &reply.cache_write, &reply.output];
-        let [mut input, read, write, output] = lanes.map(|lane| lane.get(on.scope).count());
-        let cached = read.unwrap_or(0) + write.unwrap_or(0);
-        if reply.input_includes_cache.get(on.scope).flag() == Some(true) {
-            input = input.map(|input| input.saturating_sub(cached));
-        }
-        // No model call is free: a host that writes zeros is hiding the counts.
-        let is_counted = cached + input.unwrap_or(0) + output.unwrap_or(0) > 0;
-        let tokens = [input, read, write, output].map(|lane| Count::new(lane.filter(|_| is_counted)));
-        let body = Body::Reply { tokens, window: on.count(&reply.window), is_aside: reply.aside };
-        let (id, model) = (on.id(&reply.id), self.name(&reply.model, on.scope));
-        self.has_worked |= id.is_some();
-        if let (index, false) = self.add(on, id, body, model, None) {
-            let row = &mut self.part().rows[index];
-            row.name = if model == 0 { row.name } else { model };
-            row.body = if is_counted { body } else { row.body };
-        }
+        index
     }
 
     fn call(&mut self, call: &Call, on: &Firing<'_>) {
@@ -212,14 +229,16 @@ impl<'a> Emitter<'a> {
         let meaning = meaning.and_then(|name| self.tools.classify(&name, &call.input.get(on.scope)));
         let (kind, subject) = meaning.unwrap_or((ToolKind::Other, None));
         let (id, name) = (on.id(&call.id), self.name(&call.name, on.scope));
-        let (index, _) = self.add(on, id, Body::Call { kind, failed: None, exit_code: None }, name, subject);
+        let index = self.add(on, id, Body::Call { kind, failed: None, exit_code: None }, name, subject);
         if let Some(id) = id.filter(|_| self.detail > Detail::Totals) {
-            self.calls.insert((self.current, id), index);
+            self.memory.calls.insert((self.memory.current, id), index);
         }
     }
 
     fn result(&mut self, outcome: &Outcome, on: &Firing<'_>) {
-        let Some(&index) = on.id(&outcome.id).and_then(|id| self.calls.get(&(self.current, id))) else {
+        let Some(&index) =
+            on.id(&outcome.id).and_then(|id| self.memory.calls.get(&(self.memory.current, id)))
+        else {
             return;
         };
         let now = self.clock.now;
@@ -232,9 +251,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Leaves behind only what `finish` needs.
+    pub fn take_memory(&mut self) -> Memory {
+        let aliases = self.memory.aliases.clone();
+        std::mem::replace(&mut self.memory, Memory { aliases, ..Memory::default() })
+    }
+
     pub fn finish(mut self) -> Reading {
         for part in &mut self.reading.parts {
-            self.aliases.iter().for_each(|(name, model)| part.rename(name, model));
+            self.memory.aliases.iter().for_each(|(name, model)| part.rename(name, model));
             part.rows.shrink_to_fit();
         }
         self.reading

@@ -26,6 +26,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_filter("substitute", substitute);
     environment.add_filter("time", time);
     environment.add_filter("sha256", |text: &str| crate::base::digest::sha256(text.as_bytes()));
+    environment.add_filter("file_path", file_path);
     environment.add_filter("prose", |value: &Value| datum(value).prose("\n"));
     environment
 });
@@ -60,6 +61,14 @@ fn time(text: &Value, format: &str, offset: Option<&str>) -> Option<i64> {
     let minutes = i32::from(hours.parse::<i8>().ok()?).abs() * 60 + i32::from(minutes.parse::<u8>().ok()?);
     let offset = Offset::from_seconds(minutes * if offset.starts_with('-') { -60 } else { 60 }).ok()?;
     Some(offset.to_timestamp(DateTime::strptime(format, text.as_str()?).ok()?).ok()?.as_millisecond())
+}
+
+/// The path in a URL such as `file:///c%3A/src`, on whatever machine it is.
+fn file_path(url: &Value) -> Option<String> {
+    let (_, rest) = url.as_str()?.split_once("://")?;
+    let path = percent_encoding::percent_decode_str(&rest[rest.find('/')?..]).decode_utf8_lossy();
+    let has_drive = path.as_bytes().get(2) == Some(&b':');
+    Some(path[usize::from(has_drive)..].to_owned())
 }
 
 fn datum(value: &Value) -> Datum<'static> {

@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::datum::{Datum, plain_text};
 use super::scan::{Frame, is_same};
 use crate::descriptor::sessions::{Field, Match, Test};
+use crate::sessions::reading::combined;
 
 /// All that a field can see.
 #[derive(Clone, Copy)]
@@ -48,7 +51,8 @@ impl Field {
             Field::Is { is } if is.0.iter().any(|(field, _)| field.get(scope).is_known()) => {
                 Datum::Flag(is.all(scope))
             }
-            Field::Is { .. } => Datum::Unknown,
+            Field::If { condition, then } if condition.all(scope) => then.get(scope),
+            Field::Is { .. } | Field::If { .. } => Datum::Unknown,
         }
     }
 
@@ -69,6 +73,23 @@ impl Field {
             Cow::Borrowed(text) => text.as_bytes().into(),
             Cow::Owned(text) => text.into_bytes().into(),
         })
+    }
+
+    /// The value as an id. The history keeps these hashes, so they must stay as they are.
+    #[inline]
+    pub(super) fn id(&self, scope: &Scope<'_>) -> Option<u64> {
+        match self {
+            Field::First(fields) => fields.iter().find_map(|field| field.id(scope)),
+            Field::All { all } => {
+                let (mut whole, mut is_known) = (0, false);
+                for id in all.iter().map(|field| field.id(scope)) {
+                    whole = combined(whole, id.unwrap_or(0));
+                    is_known |= id.is_some();
+                }
+                is_known.then_some(whole)
+            }
+            _ => self.bytes(scope).map(|bytes| xxh3_64(&bytes)),
+        }
     }
 
     /// As a condition: one that is not given holds.
@@ -105,6 +126,16 @@ impl Test {
             (Test::Text(wanted), [b'"', inner @ .., _]) => {
                 // Up to its first escape, text is as it is written.
                 inner[..=wanted.len()].contains(&b'\\') && self.fits(&Datum::of(raw))
+            }
+            (Test::Starts { starts }, [b'"', inner @ .., _]) => {
+                let is_plain = |byte: &u8| *byte != b'\\' && byte.is_ascii();
+                let same = inner
+                    .iter()
+                    .zip(starts.bytes())
+                    .take_while(|(byte, wanted)| is_plain(byte) && *byte == wanted)
+                    .count();
+                same == starts.len()
+                    || inner.get(same).is_some_and(|byte| !is_plain(byte)) && self.fits(&Datum::of(raw))
             }
             _ => self.fits(&Datum::of(raw)),
         }

@@ -3,11 +3,13 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
+use serde::{Deserialize, Serialize};
+
 use super::compile::{Program, Rules};
 use super::datum::Datum;
-use super::emit::Emitter;
+use super::emit::{Emitter, Memory};
 use super::field::Scope;
-use super::scan::{Frame, GIVEN_UP, Slot};
+use super::scan::{Frame, Slot};
 use crate::descriptor::sessions::{Container, Rule, Strict};
 use crate::sessions::Detail;
 use crate::sessions::reading::{Harm, Reading};
@@ -41,6 +43,18 @@ pub struct Fold<'a> {
     damaged_at: Option<u64>,
 }
 
+/// All that a fold needs, beside its reading, to go on where it stopped.
+#[derive(Serialize, Deserialize)]
+pub struct Bookmark {
+    variables: Vec<Datum<'static>>,
+    fired: Vec<bool>,
+    memory: Memory,
+    now: i64,
+    line: u64,
+    sequence: u64,
+    damaged_at: Option<u64>,
+}
+
 struct State<'a> {
     variables: Vec<Datum<'static>>,
     failure: OnceCell<String>,
@@ -63,6 +77,38 @@ impl<'a> Fold<'a> {
         let store = &self.rules.store;
         let is_one_log = store.container == Container::Jsonl && !store.sidecar && !store.session.is_given();
         Fold { peek: peek && is_one_log, ..self }
+    }
+
+    /// Goes on from where an earlier fold of the same rules over the same file stopped.
+    pub fn resume(&mut self, reading: Reading, bookmark: Bookmark) {
+        let Bookmark { variables, fired, memory, now, line, sequence, damaged_at } = bookmark;
+        let given = Names::VARIABLES.len();
+        self.state.variables.splice(given.., variables.into_iter().skip(given));
+        self.state.fired = fired;
+        self.state.out.resume(reading, memory);
+        self.state.out.clock.now = now;
+        (self.peek, self.line, self.sequence, self.damaged_at) = (false, line, sequence, damaged_at);
+    }
+
+    /// Ends the fold so that another can go on from here. A bookmark is stored, so there is none
+    /// while a variable holds what could be a prompt or a command.
+    pub fn pause(mut self) -> (Reading, Option<Bookmark>) {
+        let is_prose = |value: &Datum<'_>| match value {
+            Datum::Text(text) => text.contains(char::is_whitespace),
+            Datum::Json(json) => json.iter().any(u8::is_ascii_whitespace),
+            _ => false,
+        };
+        let State { variables, fired, out, .. } = &mut self.state;
+        let bookmark = (!variables.iter().any(is_prose)).then(|| Bookmark {
+            variables: std::mem::take(variables),
+            fired: std::mem::take(fired),
+            memory: out.take_memory(),
+            now: out.clock.now,
+            line: self.line,
+            sequence: self.sequence,
+            damaged_at: self.damaged_at,
+        });
+        (self.finish(), bookmark)
     }
 
     pub fn reading(&mut self) -> &mut Reading {
@@ -102,8 +148,7 @@ impl<'a> Fold<'a> {
         while let Some(start) = rest.iter().position(|&byte| byte != 0 && !byte.is_ascii_whitespace()) {
             rest = &rest[start..];
             rest = rest.strip_prefix("\u{feff}".as_bytes()).map_or(rest, <[u8]>::trim_ascii_start);
-            let end = match self.scan(rest) {
-                Err(GIVEN_UP) => return,
+            let end = match self.rules.shape.scan(rest, &mut self.slots) {
                 Ok(end) if matches!(rest[0], b'{' | b'[') => {
                     self.record(rest);
                     end
@@ -118,17 +163,6 @@ impl<'a> Fold<'a> {
             };
             rest = &rest[end..];
         }
-    }
-
-    fn scan(&mut self, line: &[u8]) -> Result<usize, usize> {
-        let Rules { shape, prefilter, .. } = self.rules;
-        if let Some(prefilter) = prefilter.as_ref().filter(|_| self.state.out.detail == Detail::Totals) {
-            let scanned = shape.scan_while(line, &mut self.slots, prefilter.judge(&self.state.variables));
-            if scanned != Err(GIVEN_UP) || prefilter.is_one_record(line) {
-                return scanned;
-            }
-        }
-        shape.scan(line, &mut self.slots)
     }
 
     /// Where a whole record starts that ends the torn `line`: at the tear, or with the same first key.

@@ -7,10 +7,10 @@ mod emit;
 mod expression;
 mod field;
 mod fold;
-mod prefilter;
 mod quotes;
+mod reply;
 mod scan;
 mod tools;
 
 pub use compile::Program;
-pub use fold::{Fold, Names};
+pub use fold::{Bookmark, Fold, Names};

@@ -2,6 +2,7 @@
 //!
 //! A general parser spends its time unescaping and validating tool output that no rule reads. This
 //! walk checks only the structure, jumps from quote to quote, and decodes nothing.
+//! `docs/sessions.md` has its times beside those of two libraries.
 
 use super::quotes::Quotes;
 
@@ -9,8 +10,6 @@ use super::quotes::Quotes;
 pub const THIS: usize = 0;
 /// The slot of an item's key in its map.
 pub const KEY: usize = 1;
-
-pub const GIVEN_UP: usize = usize::MAX;
 
 const MAX_DEPTH: usize = 256;
 
@@ -97,24 +96,9 @@ impl Shape {
 
     /// Fills `slots` from the value that `text` starts with. Gives where it ends, or where it breaks.
     pub fn scan(&self, text: &[u8], slots: &mut Vec<Slot>) -> Result<usize, usize> {
-        self.scan_while(text, slots, |_, _| true)
-    }
-
-    /// Breaks at [`GIVEN_UP`] once `is_wanted`, told each slot of the record and its JSON, says no.
-    pub fn scan_while(
-        &self,
-        text: &[u8],
-        slots: &mut Vec<Slot>,
-        is_wanted: impl FnMut(usize, &[u8]) -> bool,
-    ) -> Result<usize, usize> {
         slots.clear();
         slots.resize(self.width, Slot::default());
-        Scanner { text, slots, is_wanted, quotes: Quotes::default() }.value(
-            after_space(text, 0),
-            &self.root,
-            0,
-            0,
-        )
+        Scanner { text, slots, quotes: Quotes::default() }.value(after_space(text, 0), &self.root, 0, 0)
     }
 }
 
@@ -178,14 +162,13 @@ fn after_scalar(text: &[u8], at: usize) -> Result<usize, usize> {
     Ok(at + length)
 }
 
-struct Scanner<'a, F> {
-    is_wanted: F,
+struct Scanner<'a> {
     text: &'a [u8],
     slots: &'a mut Vec<Slot>,
     quotes: Quotes,
 }
 
-impl<F: FnMut(usize, &[u8]) -> bool> Scanner<'_, F> {
+impl Scanner<'_> {
     #[inline(always)]
     fn value(&mut self, start: usize, node: &Node, base: usize, depth: usize) -> Result<usize, usize> {
         let end = match self.text.get(start) {
@@ -197,9 +180,6 @@ impl<F: FnMut(usize, &[u8]) -> bool> Scanner<'_, F> {
         if let Some(slot) = node.slot {
             let place = &mut self.slots[base + slot];
             (place.start, place.end) = (start as u32, end as u32);
-            if base == 0 && slot != THIS && !(self.is_wanted)(slot, &self.text[start..end]) {
-                return Err(GIVEN_UP);
-            }
         }
         Ok(end)
     }

@@ -81,11 +81,11 @@ fn wrong_usage_is_named_before_anything_is_read() {
         ("list --since 01/02/2026", "write 2026-03-01"),
         ("list --since 2026-03-02 --until 2026-03-01", "must come before"),
         ("list --timezone Mars/Olympus", "unknown time zone"),
-        ("show 00000000", "3 sessions fit"),
     ] {
         sandbox.run(&format!("sessions {flags}")).exits(2).says(message);
     }
     assert!(sandbox.index_files().is_empty());
+    sandbox.run("sessions show 00000000").exits(2).says("3 sessions fit");
     sandbox.run("sessions show nothing").exits(1).says("no session has `nothing`");
 }
 
@@ -94,7 +94,7 @@ fn cost_is_known_only_for_priced_models() {
     let sandbox = Sandbox::new();
     let by =
         |model: &str| changed(reply("s1", model, 1, 1_000_000, 100_000), &[("/message/model", json!(model))]);
-    sandbox.write(CHAT, lines(&[by("anthropic/claude-sonnet-4-5-20250929"), by("house")]));
+    sandbox.write(CHAT, lines(&[by("anthropic/claude-sonnet-4-6-20260217"), by("house")]));
     let costs = |flags: &str| {
         let usage = sandbox.usage(flags);
         json!([

@@ -3,20 +3,21 @@
 use super::*;
 
 impl Sandbox {
-    fn index_folder(&self) -> PathBuf {
+    pub(super) fn index_folder(&self) -> PathBuf {
         self.path(&format!(
-            "{}/adapters/sessions",
-            adapters::Machine::imagined(adapters::Os::CURRENT, &[]).folders.cache
+            "{}/adapters/usage",
+            adapters::Machine::imagined(adapters::Os::CURRENT, &[]).folders.state
         ))
     }
 
     pub(super) fn index_files(&self) -> Vec<PathBuf> {
-        files_below(&self.index_folder())
+        let files = files_below(&self.index_folder()).into_iter();
+        files.filter(|file| file.extension().is_some_and(|it| it == "bin")).collect()
     }
 }
 
 #[test]
-fn it_follows_appends_rewrites_and_deletions() {
+fn it_follows_appends_and_rewrites() {
     let sandbox = Sandbox::new();
     let write = |records: &[Value]| sandbox.write(CHAT, lines(records)).age(CHAT).sums("");
     assert_eq!(write(&[reply("s1", "m1", 1, 10, 1)]), json!([1, 10, 1]));
@@ -29,9 +30,51 @@ fn it_follows_appends_rewrites_and_deletions() {
             "same size and date"
         );
     }
-    fs::remove_file(sandbox.path(CHAT)).unwrap();
-    assert_eq!(sandbox.sums(""), json!([0, 0, 0]));
-    assert_eq!(sandbox.index_files().len(), 0);
+}
+
+/// Every line is in reach of a resumed reading's state: a reply in two lines, a call and its result.
+fn long_log() -> Vec<Value> {
+    let call = json!([{ "type": "tool_use", "id": "c1", "name": "Bash" }]);
+    let result = json!({ "content": [{ "type": "tool_result", "tool_use_id": "c1", "is_error": true }] });
+    vec![
+        reply("s1", "m1", 1, 10, 1),
+        json!({ "type": "progress", "text": "x".repeat(1 << 20) }),
+        changed(reply("s1", "m2", 1, 20, 1), &[("/message/content", call)]),
+        reply("s1", "m2", 2, 20, 9),
+        json!({ "type": "user", "message": result }),
+        reply("s1", "m3", 2, 40, 4),
+    ]
+}
+
+#[test]
+fn a_log_that_grows_gives_what_a_fresh_reading_does_wherever_it_was_cut() {
+    let sandbox = Sandbox::new();
+    let log = long_log();
+    let text = lines(&log[..5]) + "{torn\n" + &lines(&log[5..]);
+    let ends = text.match_indices('\n').skip(1).flat_map(|(at, _)| [at - 3, at + 1]);
+    for end in ends {
+        sandbox.write(CHAT, &text[..end]);
+        assert_eq!(sandbox.usage("--by tool"), sandbox.usage("--by tool --no-cache"), "at byte {end}");
+    }
+    let totals = &sandbox.usage("--by tool")["totals"];
+    assert_eq!((sums(totals), &totals["failed_tool_calls"]), (json!([1, 70, 14]), &json!(1)));
+}
+
+#[test]
+fn only_the_new_end_of_a_long_log_is_read_unless_its_start_has_changed() {
+    let sandbox = Sandbox::new();
+    let text = lines(&long_log());
+    assert_eq!(sandbox.write(CHAT, &text).sums(""), json!([1, 70, 14]));
+    // A tear between the sampled places shows only to a reader that goes over it again.
+    let mut text = text + &lines(&[reply("s1", "m4", 3, 100, 1)]);
+    text.replace_range(30_000..30_001, "\n");
+    let usage = sandbox.write(CHAT, &text).usage("");
+    assert_eq!(
+        (sums(&usage["totals"]), &usage["coverage"][0]["problems"]),
+        (json!([1, 170, 15]), &json!([]))
+    );
+    let text = text.replacen(":10,", ":90,", 1) + &lines(&[reply("s1", "m5", 3, 1000, 1)]);
+    assert_eq!(sandbox.write(CHAT, text).sums(""), json!([1, 1250, 16]));
 }
 
 #[test]
@@ -61,7 +104,7 @@ fn a_corrupt_one_is_rebuilt_and_a_sound_one_left_alone() {
         }
         fs::write(file, bytes).unwrap();
     }
-    assert_eq!(sandbox.usage(""), right);
+    assert_eq!(sandbox.usage("")["groups"], right["groups"]);
     assert_eq!(sandbox.usage(""), right);
 }
 

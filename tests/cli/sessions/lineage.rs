@@ -34,6 +34,8 @@ fn copies_belong_to_the_earlier_session_in_whatever_workspace() {
     assert_eq!(sandbox.sums("--workspace /src/sho"), json!([0, 0, 0]));
 
     fs::remove_file(sandbox.path(CHAT)).unwrap();
+    assert_eq!(sandbox.sums("--workspace /src/blog"), json!([1, 40, 4]), "the origin's counts are kept");
+    sandbox.ok("sessions forget s1");
     assert_eq!(sandbox.sums("--workspace /src/blog"), json!([1, 70, 7]));
 }
 
@@ -127,7 +129,7 @@ fn a_lossy_folder_name_places_a_session_only_by_an_exact_match_and_says_so() {
         (&usage["coverage"][0]["inferred"], &usage["coverage"][0]["unplaced"]),
         (&json!(1), &json!(1))
     );
-    assert_eq!(sandbox.grouped("--by workspace"), json!({ "none": [2, 0, 0] }));
+    assert_eq!(sandbox.grouped("--by workspace"), json!({ "none": [2, null, null] }));
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! `sessions`, on sample homes and on transcripts that each test writes.
 
 mod commands;
+mod cost;
+mod counting;
 mod damage;
 mod formats;
 mod index;
+mod kept;
 mod lineage;
 mod properties;
 mod samples;

@@ -5,7 +5,7 @@ use super::*;
 fn each_sample(check: impl Fn(&str, &Sandbox, &Value)) {
     let folders = fs::read_dir(sample_folder("")).unwrap().flatten().filter(|it| it.path().is_dir());
     let names: Vec<String> = folders.map(|folder| folder.file_name().into_string().unwrap()).collect();
-    assert_eq!(names.len(), 16);
+    assert_eq!(names.len(), 19);
     for name in &names {
         let truth =
             serde_json::from_slice(&fs::read(sample_folder(name).join("truth.json")).unwrap()).unwrap();
