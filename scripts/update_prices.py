@@ -147,13 +147,14 @@ def with_retired_rates(price: Json, earlier: Json, window: int) -> Json:
 def without_repeats(models: Json) -> Json:
     """A dated name is looked up without its date too, so it is needed only if its price differs."""
     for name in sorted(models, reverse=True):
-        plain = models.setdefault(DATE.sub("", name), models[name])
-        if DATE.search(name) and all(plain[lane] == models[name][lane] for lane in ("input", "output")):
+        undated = DATE.sub("", name)
+        models.setdefault(undated, models[name])
+        if undated != name and all(models[undated][lane] == models[name][lane] for lane in ("input", "output")):
             del models[name]
     for name, price in list(models.items()):
         # Copilot names fast mode as a model of its own.
-        if name.endswith("-fast") and (plain := models.get(same_name(name).removesuffix("-fast"))):
-            plain.setdefault("tiers", {}).setdefault("fast", tidy(price["input"] / plain["input"]))
+        if name.endswith("-fast") and (usual := models.get(same_name(name).removesuffix("-fast"))):
+            usual.setdefault("tiers", {}).setdefault("fast", tidy(price["input"] / usual["input"]))
     return dict(sorted(models.items()))
 
 

@@ -12,6 +12,7 @@ use crate::sessions::{Event, Fact, History, Session, Tokens, ToolKind, What};
 const IDLE: i64 = 30 * 60;
 /// The most that one gap between events adds to active time.
 const LONGEST_GAP: i64 = 5 * 60;
+const LONG_SESSION: u64 = 45 * 60;
 
 /// A struct of counts that add up field by field.
 macro_rules! counts {
@@ -30,6 +31,12 @@ macro_rules! counts {
 
 counts!(Totals {
     sessions,
+    /// Sessions whose transcripts are deleted, which tell of no command, edit or skill.
+    deleted,
+    /// Sessions with 45 active minutes or more.
+    long,
+    /// Sessions that only their pauses make that long.
+    long_with_pauses,
     prompts,
     compactions,
     compacted_sessions,
@@ -89,6 +96,7 @@ pub struct Activity<'a> {
     pub replies: BTreeMap<(&'a str, i64), u64>,
     pub tools: BTreeMap<&'a str, Calls>,
     pub uses: BTreeMap<Use<'a>, u64>,
+    pub longest_seconds: u64,
     /// For each session, in order.
     pub pressure: Vec<Pressure>,
 }
@@ -180,15 +188,17 @@ impl<'a> Activity<'a> {
         add_all(&mut self.replies, other.replies);
         add_all(&mut self.tools, other.tools);
         add_all(&mut self.uses, other.uses);
+        self.longest_seconds = self.longest_seconds.max(other.longest_seconds);
         self.pressure.extend(other.pressure);
         self
     }
 
     fn session(&mut self, session: &'a Session, history: &History) {
         let records = |fact| history.coverage.iter().any(|it| it.host == session.host && it.records(fact));
-        let sees_work = records(Fact::Edits) && records(Fact::Commands);
+        let sees_work = records(Fact::Edits) && records(Fact::Commands) && !session.transcript_deleted;
         let events = session.timeline();
         let mut pressure = Pressure::default();
+        let mut active = 0;
         let first = events.first().map_or(session.started, |event| event.time);
         self.days.entry(day(first)).or_default().sessions += 1;
         let gap = |one: &Event<'_>, next: &Event<'_>| next.time.as_second() - one.time.as_second();
@@ -197,14 +207,20 @@ impl<'a> Activity<'a> {
             for (index, event) in events.iter().enumerate() {
                 let seconds = gap(&events[index.saturating_sub(1)], event).min(LONGEST_GAP);
                 if seconds > 0 {
+                    active += seconds.unsigned_abs();
                     self.days.entry(day(event.time)).or_default().seconds += seconds.unsigned_abs();
                 }
                 self.event(&session.host, event, &mut pressure, Some(&mut episode).filter(|_| sees_work));
             }
             self.totals += episode.totals();
         }
+        self.longest_seconds = self.longest_seconds.max(active);
+        let span = events.last().map_or(0, |last| last.time.as_second() - first.as_second()).unsigned_abs();
         self.totals += Totals {
             sessions: 1,
+            deleted: session.transcript_deleted.into(),
+            long: (active >= LONG_SESSION).into(),
+            long_with_pauses: (active < LONG_SESSION && span >= LONG_SESSION).into(),
             compactions: pressure.compactions,
             compacted_sessions: (pressure.compactions > 0).into(),
             compactable_sessions: (records(Fact::Compactions) || pressure.compactions > 0).into(),
@@ -216,7 +232,16 @@ impl<'a> Activity<'a> {
     fn event(&mut self, host: &'a str, event: &Event<'a>, load: &mut Pressure, work: Option<&mut Episode>) {
         let day = day(event.time);
         match event.what {
-            What::Prompt { .. } => self.totals.prompts += 1,
+            What::Prompt { command, .. } => {
+                self.totals.prompts += 1;
+                // A person can call a skill by name, with no tool call.
+                if command.is_some() {
+                    *self
+                        .uses
+                        .entry(Use { host, kind: Kind::Skill, name: command, tool: "", day })
+                        .or_default() += 1;
+                }
+            }
             What::Compaction { .. } => load.compactions += 1,
             What::Context { category: None, context: Some(context), window } => {
                 load.peak = load.peak.max(context);

@@ -48,8 +48,8 @@ impl Kind {
     }
 }
 
-/// The host loads it, or will once the user takes a step that cannot be seen.
-pub fn is_loaded(item: &Item) -> bool {
+/// It stands where the host looks, and nothing that files show keeps the host from it.
+pub fn is_configured(item: &Item) -> bool {
     matches!(item.status, Status::Active | Status::Manual)
 }
 
@@ -70,7 +70,7 @@ pub fn grid(hosts: &[String], items: &[Item], activity: &Activity<'_>, history: 
     let mut assets = Vec::new();
     for kind in Kind::ALL {
         let loaded: BTreeSet<(&str, &str)> = (items.iter())
-            .filter(|item| item.surface == kind.surface() && is_loaded(item))
+            .filter(|item| item.surface == kind.surface() && is_configured(item))
             .map(|item| (item.name.as_str(), item.host.as_str()))
             .collect();
         let names: BTreeMap<&str, String> = loaded.iter().map(|(name, _)| (*name, plain(name))).collect();
@@ -95,7 +95,8 @@ pub fn grid(hosts: &[String], items: &[Item], activity: &Activity<'_>, history: 
         let would_show = |host: &str| {
             let mut coverage = history.coverage.iter().filter(|it| it.host == host);
             !vague.contains(host)
-                && coverage.any(|it| it.sessions > 0 && it.files.unreadable == 0 && it.records(kind.fact()))
+                && coverage
+                    .any(|it| it.sessions > it.kept && it.files.unreadable == 0 && it.records(kind.fact()))
         };
         for name in names.into_keys() {
             let cell = |host: &String| {

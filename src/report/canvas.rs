@@ -5,7 +5,58 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::activity::{Activity, Kind};
-use super::date;
+use super::dimensions::{Basis, Check, State};
+use super::findings::DimensionId;
+use super::{charts, date};
+use crate::base::digest::sha256;
+
+/// For the computed findings, by the start of their ids: their kind, and the check that they bear on.
+const RELATED: [(&str, &str, &str); 8] = [
+    ("literal-credential", "missing-mechanism", "permission-boundary"),
+    ("drift", "missing-mechanism", "instruction-led-start"),
+    ("setup-faults", "missing-mechanism", "supported-operation"),
+    ("hosts-differ", "missing-mechanism", "supported-operation"),
+    ("unused-", "evidence-gap", "supported-operation"),
+    ("failing-tool-", "outcome-gap", "supported-operation"),
+    ("unchecked-edits", "outcome-gap", "relevant-check"),
+    ("frequent-compaction", "outcome-gap", "relevant-context"),
+];
+
+/// What files show of these checks, and what sessions do.
+fn bridge(checks: &[&Check]) -> Value {
+    let evidence = |basis: Basis| {
+        checks.iter().filter(|it| it.basis == Some(basis)).map(|it| &it.evidence).collect::<Vec<_>>()
+    };
+    json!({"configured": evidence(Basis::Configured), "seen": evidence(Basis::Seen)})
+}
+
+fn efficiency(page: &Value, activity: &Activity<'_>, selection: &Value) -> Value {
+    let (cost, totals) = (&page["cost"], activity.totals);
+    let mut roles: BTreeMap<&str, u64> = BTreeMap::new();
+    for (it, count) in activity.uses.iter().filter(|(it, _)| it.kind == Kind::Role) {
+        *roles.entry(it.name.unwrap_or("unnamed")).or_default() += count;
+    }
+    let model = |it: &Value| json!({"model": it["name"], "responseCount": it["replies"], "tokens": it["tokens"], "costUsd": it["usd"]});
+    let has_tokens = !page["totals"]["tokens"].is_null();
+    json!({
+        "selection": selection,
+        "roles": roles.iter().map(|(name, calls)| json!({"name": name, "calls": calls})).collect::<Value>(),
+        "longSessions": {
+            "activeCount": totals.long,
+            "wallOnlyCount": totals.long_with_pauses,
+            "longestActiveMinutes": charts::minutes(activity.longest_seconds),
+        },
+        "accounting": {
+            "mode": if has_tokens { "exact" } else { "effort-proxy" },
+            "responseCount": cost["replies"],
+            "uncountedResponseCount": cost["uncounted_replies"],
+            "uncountedSessionCount": cost["uncounted_sessions"],
+        },
+        "modelUsage": rows(&cost["models"]).map(model).collect::<Value>(),
+        "tokenTotals": has_tokens.then(|| &cost["tokens"]),
+        "actualCost": {"usd": cost["usd"], "isComplete": cost["is_complete"], "pricesDate": cost["prices_date"]},
+    })
+}
 
 fn rows(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
@@ -24,21 +75,45 @@ fn series<'a>(dates: &[Value], counts: impl Iterator<Item = (&'a str, i64, u64)>
     all.into_iter().map(row).collect()
 }
 
-pub fn of(page: &Value, activity: &Activity<'_>) -> Value {
+pub fn of(page: &Value, activity: &Activity<'_>, checks: &[Check]) -> Value {
     let totals = activity.totals;
     let daily = |key: &str| rows(&page["days"]).map(|day| day[key].clone()).collect::<Vec<_>>();
     let dates = daily("date");
     let models = activity.replies.iter().map(|(&(model, day), &count)| (model, day, count));
     let skills = activity.uses.iter().filter(|(it, _)| it.kind == Kind::Skill);
     let skills = skills.filter_map(|(it, &count)| Some((it.name?, it.day, count)));
-    let dimension = |dimension: &Value| {
-        let checks = rows(&page["checks"]).filter(|check| check["dimension"] == dimension["id"]);
-        let checks =
-            checks.map(|it| json!({"id": it["id"], "state": it["state"], "summary": it["evidence"]}));
-        json!({"id": dimension["id"], "subdimensions": checks.collect::<Value>()})
+    let dimension = |(id, scored): (DimensionId, &Value)| {
+        let own: Vec<&Check> = checks.iter().filter(|check| check.dimension == id).collect();
+        let subdimensions: Value =
+            own.iter().map(|it| json!({"id": it.id, "state": it.state, "summary": it.evidence})).collect();
+        let known = || own.iter().filter(|it| it.basis.is_some());
+        // A dimension stands where its weakest check does, and nowhere if it has no score.
+        let weakest = known().min_by_key(|it| it.state.points()).filter(|_| !scored["score"].is_null());
+        json!({
+            "id": id,
+            "state": weakest.map_or(State::Unobserved, |it| it.state),
+            "subdimensions": subdimensions,
+            "evidenceBridge": bridge(&own),
+            "blocker": known().find(|it| it.state == State::Missing).map(|it| &it.evidence),
+        })
     };
+    let finding = |finding: &Value| {
+        let known =
+            RELATED.iter().find(|(start, ..)| finding["id"].as_str().is_some_and(|id| id.starts_with(start)));
+        let Some((_, kind, check)) = known else { return json!({"id": finding["id"]}) };
+        let related: Vec<&Check> = checks.iter().filter(|it| it.id == *check).collect();
+        json!({"id": finding["id"], "kind": kind, "subdimensionRefs": [check], "evidenceBridge": bridge(&related)})
+    };
+    let delivery =
+        checks.iter().filter(|it| it.dimension == DimensionId::ReliableDelivery && it.basis.is_some());
+    let selection =
+        json!({"strategy": "all", "eligibleCount": totals.sessions, "analyzedCount": totals.sessions});
+    let sources = json!([page["window"], page["totals"], page["days"], page["assets"]]);
     let mut context_usage = page["context_usage"].clone();
     context_usage["schemaVersion"] = json!(1);
+    if let Some(host) = page["context_usage"]["host"].as_str() {
+        context_usage["evidence"] = json!(format!("{host}-native-context-usage-canvas"));
+    }
     json!({
         "schemaVersion": 1,
         "summary": {
@@ -47,7 +122,9 @@ pub fn of(page: &Value, activity: &Activity<'_>) -> Value {
                 "manifest": {
                     "schemaVersion": 1,
                     "adapterVersion": env!("CARGO_PKG_VERSION"),
-                    "selection": {"strategy": "all", "eligibleCount": totals.sessions, "analyzedCount": totals.sessions},
+                    "sourceFingerprint": sha256(sources.to_string().as_bytes()),
+                    "platform": rows(&page["hosts"]).filter_map(Value::as_str).collect::<Vec<_>>().join(","),
+                    "selection": selection,
                 },
                 "episodeCoverage": {
                     "episodeCount": totals.episodes,
@@ -55,8 +132,11 @@ pub fn of(page: &Value, activity: &Activity<'_>) -> Value {
                     "closedEpisodeCount": totals.checked,
                     "recoveredEpisodeCount": totals.recovered,
                 },
+                "deliveryEvidenceLevels": delivery.map(|it| json!(it.state)).collect::<Value>(),
                 "sourceGaps": page["gaps"],
             },
+            "atAGlance": {"overview": page["summary"]["overview"], "totals": page["totals"]},
+            "usageEfficiency": efficiency(page, activity, &selection),
             "usageActivity": {
                 "dates": dates,
                 "sessions": {"total": totals.sessions, "starts": daily("sessions"), "activeMinutes": daily("active_minutes")},
@@ -65,8 +145,8 @@ pub fn of(page: &Value, activity: &Activity<'_>) -> Value {
             },
             "contextUsage": context_usage,
         },
-        "dimensions": rows(&page["summary"]["dimensions"]).map(dimension).collect::<Value>(),
-        "findings": rows(&page["findings"]).map(|it| json!({"id": it["id"]})).collect::<Value>(),
+        "dimensions": DimensionId::ALL.into_iter().zip(rows(&page["summary"]["dimensions"])).map(dimension).collect::<Value>(),
+        "findings": rows(&page["findings"]).map(finding).collect::<Value>(),
     })
 }
 
@@ -76,7 +156,7 @@ pub fn bundle(page: &Value, findings: Value) -> Value {
         let data: Value = keys.iter().map(|&key| (key, page[key].clone())).collect();
         json!({"status": "available", "data": data})
     };
-    let mut sessions = lane(&["totals", "days", "tokens", "tools", "context", "context_usage"]);
+    let mut sessions = lane(&["totals", "cost", "days", "tokens", "tools", "context", "context_usage"]);
     let is_partial = page["totals"]["sessions"] == 0;
     let partial = if is_partial { vec!["sessionEvidence"] } else { Vec::new() };
     if is_partial {
@@ -90,7 +170,7 @@ pub fn bundle(page: &Value, findings: Value) -> Value {
         "lanes": {
             "sessionEvidence": sessions,
             "projectHarness": lane(&["checks"]),
-            "agentCustomize": lane(&["hosts", "assets"]),
+            "agentCustomize": lane(&["hosts", "assets", "overhead", "idle"]),
         },
         "lead": {"status": "available", "data": findings},
         "diagnostics": {"partialLanes": partial, "sourceGaps": page["gaps"]},

@@ -13,7 +13,7 @@ const MAX_TOOLS: usize = 15;
 const MAX_CURVES: usize = 4;
 const MAX_POINTS: usize = 120;
 
-fn minutes(seconds: u64) -> u64 {
+pub fn minutes(seconds: u64) -> u64 {
     seconds.div_ceil(60)
 }
 
@@ -27,7 +27,9 @@ pub fn of(activity: &Activity<'_>, sessions: &[&Session], window: Window) -> Val
     let totals = activity.totals;
     let day_row = |day: i64| {
         let it = activity.days.get(&day).copied().unwrap_or_default();
-        json!({"date": date(day), "sessions": it.sessions, "active_minutes": minutes(it.seconds), "tokens": it.tokens})
+        let is_unknown = it.tokens == 0 && activity.days.contains_key(&day);
+        let tokens = (!is_unknown).then_some(it.tokens);
+        json!({"date": date(day), "sessions": it.sessions, "active_minutes": minutes(it.seconds), "tokens": tokens})
     };
     let mut tokens: Vec<_> = activity.tokens.iter().collect();
     tokens.sort_by_key(|(_, tokens)| Reverse(tokens.total()));
@@ -42,6 +44,7 @@ pub fn of(activity: &Activity<'_>, sessions: &[&Session], window: Window) -> Val
     let tools = tools.into_iter().take(MAX_TOOLS).map(
         |(name, it)| json!({"name": name, "calls": it.calls, "failures": (it.known > 0).then_some(it.failures)}),
     );
+    let has_results = activity.tools.is_empty() || activity.tools.values().any(|it| it.known > 0);
     let mut fullest: Vec<_> = activity.pressure.iter().zip(sessions).filter(|(it, _)| it.peak > 0).collect();
     fullest.sort_by_key(|(pressure, _)| Reverse(**pressure));
     let curves = fullest.into_iter().filter_map(|(_, session)| curve(session)).take(MAX_CURVES);
@@ -51,7 +54,7 @@ pub fn of(activity: &Activity<'_>, sessions: &[&Session], window: Window) -> Val
             "sessions": totals.sessions,
             "prompts": totals.prompts,
             "tool_calls": activity.tools.values().map(|it| it.calls).sum::<u64>(),
-            "failures": activity.tools.values().map(|it| it.failures).sum::<u64>(),
+            "failures": has_results.then(|| activity.tools.values().map(|it| it.failures).sum::<u64>()),
             "compactions": (totals.compactable_sessions > 0).then_some(totals.compactions),
             "tokens": activity.tokens.values().filter_map(|it| it.total()).reduce(u64::saturating_add),
             "active_minutes": activity.days.values().map(|it| minutes(it.seconds)).sum::<u64>(),
@@ -95,7 +98,8 @@ fn curve(session: &Session) -> Option<Value> {
 /// The latest measurement that a host made of its own context.
 pub fn context_usage(sessions: &[&Session], activity: &Activity<'_>) -> Value {
     let measured = sessions.iter().zip(&activity.pressure).filter(|(_, it)| it.is_measured);
-    let events = measured.max_by_key(|(session, _)| session.ended).map(|(session, _)| session.timeline());
+    let latest = measured.map(|(session, _)| session).max_by_key(|session| session.ended);
+    let events = latest.map(|session| session.timeline());
     let (mut whole, mut categories) = (None, Vec::new());
     for event in events.into_iter().flatten() {
         match event.what {
@@ -112,6 +116,7 @@ pub fn context_usage(sessions: &[&Session], activity: &Activity<'_>) -> Value {
     }
     json!({
         "status": if whole.is_some() { "observed" } else { "unobserved" },
+        "host": latest.map(|session| &session.host),
         "totalTokensUsed": whole.map(|(used, _)| used),
         "contextWindowSize": whole.map(|(_, window)| window),
         "percentFull": whole.map(|(used, window)| used.saturating_mul(100).saturating_add(window / 2) / window),

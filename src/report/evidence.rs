@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::activity::Activity;
-use super::assets::{self, Asset};
+use super::assets::{self, Asset, State};
+use super::overhead::{self, Overhead};
 use super::{Subject, counted, folder_name};
 use crate::model::finding::{Finding, FindingKind};
 use crate::place::Workspace;
@@ -24,6 +25,7 @@ pub struct Evidence<'a> {
     pub problems: Vec<Finding>,
     pub activity: Activity<'a>,
     pub assets: Vec<Asset>,
+    pub overhead: Vec<Overhead>,
     pub gaps: Vec<String>,
 }
 
@@ -107,13 +109,25 @@ impl<'a> Evidence<'a> {
             gaps.push(format!("Transcripts cannot be read, so use is unobserved on {}.", unread.join(", ")));
         }
         if !subject.with_home {
-            gaps.push("What the home folder configures is left out; --include-user-home adds it.".to_owned());
+            gaps.push(
+                "What the home folder configures is left out; `--include-user-home` adds it.".to_owned(),
+            );
         }
 
         let activity = Activity::of(&sessions, history);
         let assets = assets::grid(&hosts, &items, &activity, history);
+        let overhead = overhead::by_host(workspace, &hosts, &items, history, subject.window);
         let project = folder_name(&workspace.root);
-        Ok(Evidence { workspace, project, hosts, active, items, problems, activity, assets, gaps })
+        Ok(Evidence { workspace, project, hosts, active, items, problems, activity, assets, overhead, gaps })
+    }
+
+    /// True if no host used it, and each that has it and ran would have recorded a use.
+    pub fn is_unused(&self, asset: &Asset) -> bool {
+        let may_have = |(cell, host): (&assets::Cell, &String)| {
+            cell.uses > 0 || cell.state == State::Unobserved && self.active.contains(host.as_str())
+        };
+        asset.cells.iter().any(|cell| cell.state == State::Unused)
+            && !asset.cells.iter().zip(&self.hosts).any(may_have)
     }
 }
 
@@ -124,6 +138,9 @@ pub fn gaps(coverage: &Coverage) -> Vec<String> {
     for (number, noun, what) in [
         (coverage.files.unreadable, "transcript", "could not be read"),
         (coverage.files.cut_short, "transcript", "could be read only in part"),
+        (coverage.unrecognised, "transcript", "in an unknown format"),
+        (coverage.kept, "session", "known only by counts, since the transcript is deleted"),
+        (coverage.history_problems.len() as u64, "file", "of earlier usage could not be read"),
         (coverage.unplaced, "session", "of no known workspace, left out"),
         (coverage.undated, "session", "dated by file time"),
     ] {

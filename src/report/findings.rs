@@ -119,7 +119,7 @@ pub struct Finding {
     pub title: String,
     /// How much it matters.
     pub severity: Level,
-    /// The evidence, with its counts.
+    /// The evidence, with its counts. Lines that start with `- ` are shown as a list.
     pub reason: String,
     /// The fix, to copy or to hand to an agent.
     pub ai_fix_prompt: String,

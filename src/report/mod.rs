@@ -1,7 +1,7 @@
 //! The evidence report: what is configured, what was used, and what to fix.
 //!
 //! ```text
-//! history ─ activity ─┬─ assets ─> evidence ─ rules, dimensions ─> findings ─ privacy ─ render ─ publish
+//! history ─ activity ─┬─ assets, overhead ─> evidence ─ rules, dimensions ─> findings ─ privacy ─ render ─ publish
 //! inventory, doctor ──┘
 //! ```
 
@@ -12,10 +12,13 @@ mod charts;
 mod dimensions;
 mod evidence;
 mod findings;
+mod overhead;
+mod practice;
 mod privacy;
 mod publish;
 mod render;
 mod rules;
+mod spending;
 
 use std::path::Path;
 
@@ -33,7 +36,7 @@ pub use render::{Format, Templates};
 
 use crate::base::words::count as counted;
 use crate::place::Workspace;
-use crate::sessions::{Detail, History, Query, Session};
+use crate::sessions::{Detail, History, Prices, Query, Session};
 
 /// The period that a report covers. Its days are in UTC.
 #[derive(Clone, Copy, Debug)]
@@ -134,9 +137,12 @@ impl Report {
         page["checks"] = json!(checks);
         page["hosts"] = json!(evidence.hosts);
         page["assets"] = json!(evidence.assets);
+        page["cost"] = spending::of(history, subject.window, &Prices::load(&workspace.machine, None)?);
+        page["overhead"] = json!(evidence.overhead);
+        page["idle"] = json!(overhead::idle(&evidence));
         page["gaps"] = json!(evidence.gaps);
         page["context_usage"] = charts::context_usage(&sessions, &evidence.activity);
-        page["canvas"] = canvas::of(&page, &evidence.activity);
+        page["canvas"] = canvas::of(&page, &evidence.activity, &checks);
         Scrubber::new(workspace, history).scrub(&mut page);
         Ok(Report { page })
     }

@@ -67,6 +67,8 @@ impl Templates {
         environment.add_filter("md", markdown);
         environment.add_filter("json", json);
         environment.add_filter("count", count);
+        environment.add_filter("code", code);
+        environment.add_filter("usd", usd);
         let folder = self.folder.clone();
         environment.set_loader(move |name| {
             let own =
@@ -117,6 +119,30 @@ fn markdown(value: Value) -> String {
         }
     }
     escaped
+}
+
+/// Escapes text for HTML, and sets what stands between two backticks as code.
+fn code(text: &str) -> Value {
+    let pieces: Vec<&str> = text.split('`').collect();
+    let mut html = String::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        let piece = minijinja::HtmlEscape(piece);
+        html += &match (index % 2 == 1, index + 1 == pieces.len()) {
+            (true, false) => format!("<code>{piece}</code>"),
+            (true, true) => format!("`{piece}"),
+            (false, _) => piece.to_string(),
+        };
+    }
+    Value::from_safe_string(html)
+}
+
+/// Dollars and cents.
+fn usd(amount: Option<f64>) -> String {
+    match amount {
+        None => "unobserved".to_owned(),
+        Some(amount) if amount > 0.0 && amount < 0.005 => "under $0.01".to_owned(),
+        Some(amount) => format!("${}", count(Value::from(format!("{amount:.2}")))),
+    }
 }
 
 /// A literal that can end neither a `<script>` nor a line of code.

@@ -1,6 +1,6 @@
 //! The findings that follow from the evidence. `docs/report.md` states each rule.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::activity::Kind;
 use super::assets::{Asset, State};
@@ -35,7 +35,6 @@ pub fn findings(evidence: &Evidence<'_>, checks: &[Check]) -> Findings {
             format!("{} ran on {}.", counted(some, "session"), counted(evidence.active.len() as u64, "host"))
         }
     };
-    let strong = checks.iter().filter(|check| check.state.points() >= dimensions::State::Wired.points());
     let summary = Summary {
         project_name: evidence.project.clone(),
         locale: "en".into(),
@@ -43,8 +42,8 @@ pub fn findings(evidence: &Evidence<'_>, checks: &[Check]) -> Findings {
         report_contract_version: 26,
         overview: format!("{seen} {found}"),
         dimensions: dimensions::scored(checks, &findings),
-        strengths: strong.map(|check| check.evidence.clone()).collect(),
-        ai_agent_practice: None,
+        strengths: dimensions::strengths(checks),
+        ai_agent_practice: Some(super::practice::of(&evidence.items)),
     };
     Findings { summary, findings }
 }
@@ -59,18 +58,24 @@ fn finding(id: &str, (severity, dimension): (Level, DimensionId), texts: [&str; 
         ai_fix_prompt,
         dimension_refs: vec![dimension],
         expected_output: vec![expected],
-        expected_artifact: None,
+        expected_artifact: Some(if dimension == ControlledExecution { "Config" } else { "Rule" }.to_owned()),
         target: None,
     }
 }
 
-fn listed(names: impl IntoIterator<Item = String>, separator: &str) -> String {
-    let mut names: Vec<String> = names.into_iter().collect();
-    if names.len() > LISTED {
-        let rest = names.split_off(LISTED).len();
-        names.push(format!("and {rest} more"));
+/// The first few, each once, and how many more there are.
+fn some_of(all: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut all: Vec<String> = all.into_iter().collect::<IndexSet<_>>().into_iter().collect();
+    if all.len() > LISTED + 1 {
+        let rest = all.split_off(LISTED).len();
+        all.push(format!("and {rest} more"));
     }
-    names.join(separator)
+    all
+}
+
+/// A sentence, and below it a line for each case.
+fn with_cases(sentence: String, cases: impl IntoIterator<Item = String>) -> String {
+    some_of(cases).iter().fold(sentence, |text, case| format!("{text}\n- {}", case.replace('\n', " ")))
 }
 
 /// What `doctor` found.
@@ -80,10 +85,11 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
             "literal-credential",
             High,
             "Credentials are written out in config files",
+            "credential",
             " Rotate each one afterwards.",
         ),
-        ("drift", Medium, "Host files have drifted from the manifest", ""),
-        ("setup-faults", Medium, "Parts of the setup cannot work as they stand", ""),
+        ("drift", Medium, "Host files have drifted from the manifest", "difference", ""),
+        ("setup-faults", Medium, "Parts of the setup cannot work as they stand", "fault", ""),
     ];
     let group_of = |kind: FindingKind| match kind {
         FindingKind::LiteralCredential => "literal-credential",
@@ -91,7 +97,7 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
         _ => "setup-faults",
     };
     let mut findings = Vec::new();
-    for (id, severity, title, more) in groups {
+    for (id, severity, title, noun, more) in groups {
         let found: Vec<_> = evidence.problems.iter().filter(|it| group_of(it.kind) == id).collect();
         if found.is_empty() {
             continue;
@@ -102,16 +108,21 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
             (FindingKind::Unreadable, None) => format!("{} cannot be read", it.subject),
             _ => it.message.clone(),
         };
-        let reason =
-            format!("{}: {}.", counted(found.len() as u64, "case"), listed(found.iter().map(message), "; "));
+        let reason = with_cases(
+            format!("The files show {}:", counted(found.len() as u64, noun)),
+            found.iter().map(message),
+        );
         let mut fixes: IndexMap<&str, Vec<String>> = IndexMap::new();
         found.iter().for_each(|it| fixes.entry(&it.fix).or_default().push(message(it)));
         let lines = fixes.into_iter().map(|(fix, cases)| match cases.len() {
             1 => format!("Where {}, {fix}.", cases[0]),
             all => format!("Where {} (and {} more), {fix}.", cases[0], all - 1),
         });
-        let fix = format!("Mend each case; `adapters doctor` lists them all.{more}\n{}", listed(lines, "\n"));
-        let expected = "`adapters doctor` no longer reports it.";
+        let fix = format!(
+            "Mend each {noun}; `adapters doctor` lists them all.{more}\n{}",
+            some_of(lines).join("\n")
+        );
+        let expected = &format!("`adapters doctor` reports no such {noun}.");
         findings.push(finding(id, (severity, ControlledExecution), [title, &reason, &fix, expected]));
     }
     findings
@@ -152,8 +163,12 @@ fn failing_tools(evidence: &Evidence<'_>) -> Vec<Finding> {
             "Find the failed calls of `{name}` with `adapters sessions export --text`. Mend their common cause, \
              or say in the instructions how to call it."
         );
-        let texts =
-            [&format!("The tool {name} often fails"), &reason, &fix, "Under a quarter of its calls fail."];
+        let texts: [&str; 4] = [
+            &format!("The tool {name} often fails"),
+            &reason,
+            &fix,
+            &format!("Under a quarter of the calls of `{name}` fail."),
+        ];
         findings.push(finding(&format!("failing-tool-{}", rank + 1), (severity, ControlledExecution), texts));
     }
     findings
@@ -177,35 +192,26 @@ fn compaction(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn unused(evidence: &Evidence<'_>, kind: Kind) -> Option<Finding> {
-    // A host that ran and cannot tell may have used it.
-    let is_unused = |asset: &&Asset| {
-        let may_have = |(cell, host): (&super::assets::Cell, &String)| {
-            cell.uses > 0 || cell.state == State::Unobserved && evidence.active.contains(host.as_str())
-        };
-        asset.cells.iter().any(|cell| cell.state == State::Unused)
-            && !asset.cells.iter().zip(&evidence.hosts).any(may_have)
-    };
     let all: Vec<&Asset> = evidence.assets.iter().filter(|asset| asset.kind == kind).collect();
     let names: Vec<String> =
-        all.iter().copied().filter(is_unused).map(|it| format!("`{}`", it.name)).collect();
+        all.iter().copied().filter(|it| evidence.is_unused(it)).map(|it| format!("`{}`", it.name)).collect();
     let (count, noun) = (names.len() as u64, kind.noun());
     if count == 0 {
         return None;
     }
-    let names = listed(names, ", ");
     let title = format!("{} configured and never used", counted(count, noun));
-    let reason = format!(
-        "{count} of {} had no use in {} ({names}).",
-        counted(all.len() as u64, noun),
-        counted(evidence.activity.totals.sessions, "session")
-    );
+    let sessions = counted(evidence.activity.totals.sessions - evidence.activity.totals.deleted, "session");
+    let reason = format!("{count} of {} had no use in {sessions}:", counted(all.len() as u64, noun));
+    let reason = with_cases(reason, names.clone());
     let fix = format!(
-        "For each {noun} of {names}, either say in the instructions when to use it, or take it out of the setup \
-         and run `adapters apply`."
+        "For each of these {noun}s, either say in the instructions when to use it, or take it out of the setup \
+         and run `adapters apply`: {}.",
+        names.join(", ")
     );
+    let expected = format!("Each {noun} is used, or gone.");
     // A server's tools fill the context of every session.
     let severity = if kind == Kind::Server { Medium } else { Low };
-    let texts = [&title, &reason, &fix, "Each one is used, or gone."];
+    let texts: [&str; 4] = [&title, &reason, &fix, &expected];
     Some(finding(&format!("unused-{noun}s"), (severity, ControlledExecution), texts))
 }
 
@@ -215,12 +221,13 @@ fn differing(evidence: &Evidence<'_>) -> Option<Finding> {
             |host: &str| evidence.workspace.catalog.get(host).is_some_and(|it| it.maps(asset.kind.surface()));
         let cells = asset.cells.iter().zip(&evidence.hosts);
         let lacking = cells.filter(|(cell, host)| cell.state == State::Absent && could_have(host));
-        let hosts = listed(lacking.map(|(_, host)| host.clone()), ", ");
-        (!hosts.is_empty()).then(|| format!("{} `{}` is not on {hosts}", asset.kind.noun(), asset.name))
+        let hosts = some_of(lacking.map(|(_, host)| host.clone())).join(", ");
+        (!hosts.is_empty())
+            .then(|| format!("{} `{}` is not configured for {hosts}", asset.kind.noun(), asset.name))
     };
     let differences: Vec<String> = evidence.assets.iter().filter_map(difference).collect();
     let (count, all) = (differences.len(), evidence.assets.len());
-    let reason = format!("{count} of {all} servers, skills and roles differ: {}.", listed(differences, "; "));
+    let reason = with_cases(format!("{count} of {all} servers, skills and roles differ:"), differences);
     let fix = "Unless the difference is meant, name every host in the manifest, run `adapters import` to gather \
                what each has, and then `adapters apply`.";
     let texts = ["The hosts are set up differently", &reason, fix, "Every host has the same setup."];

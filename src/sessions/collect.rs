@@ -103,7 +103,9 @@ pub fn collect(
     let gone = index.newly_gone(&files, &sessions.stores);
     let mut kept = index.kept();
     kept.extend(gone.iter().cloned());
-    kept.retain(|it| discovery.roots.iter().any(|root| folder::contains(root, &it.key)));
+    let is_below =
+        |key: &str, root: &str| key.strip_prefix(root).is_some_and(|it| it.is_empty() || it.starts_with('/'));
+    kept.retain(|it| discovery.roots.iter().any(|root| is_below(&it.key, root)));
     let is_exclusive = sessions.stores.iter().any(|store| store.exclusive);
     let kept = index::without_repeats(kept, &files, is_exclusive);
     files.extend(kept.into_iter().map(File::kept));

@@ -8,7 +8,7 @@ pub mod doctor;
 pub mod finder;
 pub mod hooks;
 pub mod importer;
-mod instructions;
+pub mod instructions;
 pub mod item;
 pub mod layer;
 pub mod loader;

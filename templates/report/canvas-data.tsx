@@ -3,6 +3,8 @@ type Count = number | null;
 type Dimension = { id: string; label: string; score?: Count; summary: string };
 type Finding = { id: string; title: string; severity: string; reason: string; aiFixPrompt: string };
 type Report = { summary: { overview: string; dimensions: Dimension[] }; findings: Finding[] };
+type Cost = { usd: Count; is_complete: boolean; models: { name: string | null; replies: number; usd: Count }[]; days: { date: string; usd: Count }[] };
+type Overhead = { host: string; tokens: number; first_request: Count; sources: { surface: string; name: string; tokens: Count }[] };
 type Cell = { state: string; uses: Count };
 
 const project: string = {{ project|json }};
@@ -13,10 +15,18 @@ const tokens: { host: string; model: string | null; total: number; [kind: string
 const tools: { name: string; calls: number; failures: Count }[] = {{ tools|json }};
 const hosts: string[] = {{ hosts|json }};
 const assets: { kind: string; name: string; cells: Cell[] }[] = {{ assets|json }};
-const checks: { dimension: string; id: string; state: string; evidence: string }[] = {{ checks|json }};
+const checks: { dimension: string; id: string; state: string; basis: string | null; evidence: string }[] = {{ checks|json }};
+const cost = {{ cost|json }} as Cost;
+const overhead = {{ overhead|json }} as Overhead[];
+const idle: { kind: string; name: string; hosts: string[]; tokens: Count; requests: number }[] = {{ idle|json }};
 const gaps: string[] = {{ gaps|json }};
 
 const count = (n?: Count) => (n == null ? "unobserved" : n.toLocaleString("en-US"));
+const usd = (n: Count) => (n == null ? "unobserved" : n.toLocaleString("en-US", { style: "currency", currency: "USD" }));
+const score = (n?: Count) => (n == null ? "no score" : String(n));
+// Neither host's Text reads Markdown.
+const plain = (text: string) => text.replace(/`([^`]*)`/g, "$1");
+const lines = (text: string) => plain(text).split("\n").map((line) => line.replace(/^- /, "• "));
 const usage = ({ state, uses }: Cell) =>
   state === "used" ? `used (${count(uses)})` : state === "absent" ? "not configured" : state;
 
@@ -26,7 +36,15 @@ const figures: [string, Count][] = [
   ["Tokens", totals.tokens],
   ["Tool calls", totals.tool_calls],
 ];
+const costTitle = `Cost: ${cost.usd == null || cost.is_complete ? "" : "at least "}${usd(cost.usd)}`;
+const costDays = cost.days.slice(-30);
+const costHeaders = ["Model", "Requests", "Cost"];
+const costRows = cost.models.map((row) => [row.name ?? "unobserved", count(row.replies), usd(row.usd)]);
+const overheadHeaders = ["Host", "Estimated from files", "Largest source", "First request, seen"];
+const overheadRows = overhead.map((row) => [row.host, count(row.tokens), row.sources[0]?.name ?? "", count(row.first_request)]);
+const idleHeaders = ["Name", "Kind", "On", "Estimated tokens in each request", "Requests seen"];
+const idleRows = idle.map((row) => [row.name, row.kind, row.hosts.join(", "), count(row.tokens), count(row.requests)]);
 const tokenRows = tokens.map((row) => [row.host, row.model ?? "unobserved", count(row.total)]);
 const toolRows = tools.map((tool) => [tool.name, count(tool.calls), count(tool.failures)]);
 const assetRows = assets.map((asset) => [asset.name, asset.kind, ...asset.cells.map(usage)]);
-const checkRows = checks.map((check) => [check.dimension, check.id, check.state, check.evidence]);
+const checkRows = checks.map((check) => [check.dimension, check.id, check.basis ? `${check.state} (${check.basis})` : check.state, check.evidence]);

@@ -45,12 +45,29 @@ export default function EvidenceReport() {
     <Stack gap={16}>
       <H1>{project}</H1>
       <Text size="small" tone="secondary">{`Evidence report, ${period.since} to ${period.until}`}</Text>
-      <Text>{summary.overview}</Text>
+      <Text>{plain(summary.overview)}</Text>
+
+      <H2>{costTitle}</H2>
+      {cost.usd != null && (
+        <BarChart
+          categories={costDays.map((day) => day.date.slice(5))}
+          series={[{ name: "Known cost", data: costDays.map((day) => day.usd ?? 0) }]}
+          height={180}
+          valueSuffix=" USD"
+        />
+      )}
+      <Table headers={costHeaders} rows={costRows} striped emptyMessage="No request was seen." />
+      <H2>Tokens configured for every request</H2>
+      <Table headers={overheadHeaders} rows={overheadRows} striped emptyMessage="No host is set up." />
+      <H2>Paid for and never used</H2>
+      <Table headers={idleHeaders} rows={idleRows} striped emptyMessage="Nothing was seen to go unused." />
+
+      <H2>Five dimensions</H2>
       <Grid columns={5} gap={12}>
         {summary.dimensions.map((row) => (
           <Stack key={row.id} gap={4}>
-            <Stat value={count(row.score)} label={row.label} />
-            <Text size="small" tone="secondary">{row.summary}</Text>
+            <Stat value={score(row.score)} label={row.label} />
+            <Text size="small" tone="secondary">{plain(row.summary)}</Text>
           </Stack>
         ))}
       </Grid>
@@ -78,10 +95,10 @@ export default function EvidenceReport() {
       {findings.length === 0 && <Text>The evidence gave no finding.</Text>}
       {findings.map((row) => (
         <Card key={row.id}>
-          <CardHeader trailing={<Pill size="sm" active={row.severity === "High"}>{row.severity}</Pill>}>{row.title}</CardHeader>
+          <CardHeader trailing={<Pill size="sm" active={row.severity === "High"}>{row.severity}</Pill>}>{plain(row.title)}</CardHeader>
           <CardBody>
             <Row gap={12} align="center" justify="space-between">
-              <Text>{row.reason}</Text>
+              <Stack gap={2}>{lines(row.reason).map((line, at) => <Text key={at}>{line}</Text>)}</Stack>
               <Button variant="secondary" onClick={() => dispatch({ type: "newComposerChat", userPrompt: row.aiFixPrompt })}>
                 Fix in chat
               </Button>
@@ -93,7 +110,7 @@ export default function EvidenceReport() {
       <Divider />
       <CollapsibleSection title="Evidence and boundaries">
         <Stack gap={8}>
-          {gaps.map((gap, at) => <Text key={at} size="small">{gap}</Text>)}
+          {gaps.map((gap, at) => <Text key={at} size="small">{plain(gap)}</Text>)}
           <Table headers={["Dimension", "Check", "State", "Evidence"]} rows={checkRows} striped emptyMessage="unobserved" />
         </Stack>
       </CollapsibleSection>

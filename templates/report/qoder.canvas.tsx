@@ -45,11 +45,28 @@ export default function EvidenceReport() {
     <Stack gap={16}>
       <H1>{project}</H1>
       <Text size="sm" tone="secondary">{`Evidence report, ${period.since} to ${period.until}`}</Text>
-      <Text>{summary.overview}</Text>
+      <Text>{plain(summary.overview)}</Text>
+
+      <H2>{costTitle}</H2>
+      {cost.usd != null && (
+        <AreaChart
+          categories={costDays.map((day) => day.date)}
+          series={[{ name: "Known cost, USD", data: costDays.map((day) => day.usd ?? 0) }]}
+          height={180}
+          showYAxis
+        />
+      )}
+      <Rows headers={costHeaders} rows={costRows} empty="No request was seen." />
+      <H2>Tokens configured for every request</H2>
+      <Rows headers={overheadHeaders} rows={overheadRows} empty="No host is set up." />
+      <H2>Paid for and never used</H2>
+      <Rows headers={idleHeaders} rows={idleRows} empty="Nothing was seen to go unused." />
+
+      <H2>Five dimensions</H2>
       {stages.length > 0 && <Fluency projectName={project} stages={stages} highThreshold={75} mediumThreshold={60} />}
       <Rows
         headers={["Dimension", "Score", "Summary"]}
-        rows={summary.dimensions.map((row) => [row.label, count(row.score), row.summary])}
+        rows={summary.dimensions.map((row) => [row.label, score(row.score), plain(row.summary)])}
         empty="unobserved"
       />
 
@@ -62,10 +79,10 @@ export default function EvidenceReport() {
       <Grid columns={2} minColumnWidth={320} gap={12}>
         {findings.map((row) => (
           <Card key={row.id} size="sm">
-            <CardHeader title={row.title} trailing={<Tag size="sm">{row.severity}</Tag>} />
+            <CardHeader title={plain(row.title)} trailing={<Tag size="sm">{row.severity}</Tag>} />
             <CardBody>
               <Stack gap={8}>
-                <Text size="sm">{row.reason}</Text>
+                {lines(row.reason).map((line, at) => <Text key={at} size="sm">{line}</Text>)}
                 <SendToChatButton text={row.aiFixPrompt} options={draft}>Fix in chat</SendToChatButton>
               </Stack>
             </CardBody>
@@ -89,7 +106,7 @@ export default function EvidenceReport() {
       <Divider />
       <CollapsibleSection title="Evidence and boundaries" defaultOpen>
         <Stack gap={8}>
-          {gaps.map((gap, at) => <Text key={at} size="sm">{gap}</Text>)}
+          {gaps.map((gap, at) => <Text key={at} size="sm">{plain(gap)}</Text>)}
           <Rows headers={["Dimension", "Check", "State", "Evidence"]} rows={checkRows} empty="unobserved" />
         </Stack>
       </CollapsibleSection>

@@ -65,7 +65,7 @@ fn findings_give_their_counts() {
     record(&sandbox, &[search.clone(), search.clone(), search, shell("cargo test", false), edit()], 3);
     let report = findings(&sandbox);
     for (id, start) in [
-        ("unused-servers", "1 of 2 servers had no use in 1 session (`idle`)"),
+        ("unused-servers", "1 of 2 servers had no use in 1 session:\n- `idle`"),
         ("failing-tool-1", "3 of 3 calls"),
         ("unchecked-edits", "1 of 1 episode"),
         ("frequent-compaction", "3 compactions, in 1 of 1 session"),
@@ -97,6 +97,76 @@ fn what_a_host_cannot_show_is_unobserved() {
     assert_eq!(bundle["lanes"]["sessionEvidence"]["data"]["days"].as_array().unwrap().len(), 30);
     assert_eq!(reason(&bundle["lead"]["data"], "unused-servers"), None);
     assert_eq!(bundle["lead"]["data"]["summary"]["dimensions"][2]["score"], Value::Null);
+}
+
+#[test]
+fn files_alone_earn_no_score_and_no_strength() {
+    let sandbox = Sandbox::with("claude-code", SERVERS);
+    sandbox.write(".git/HEAD", "ref: refs/heads/main\n").write("CLAUDE.md", "Be brief.");
+    let scores = |report: &Value| -> Value {
+        report["summary"]["dimensions"].as_array().unwrap().iter().map(|it| it["score"].clone()).collect()
+    };
+    let report = findings(&sandbox);
+    assert_eq!(
+        (scores(&report), &report["summary"]["strengths"]),
+        (json!([null, null, null, null, null]), &json!([]))
+    );
+    sandbox
+        .ok("report --format markdown -o -")
+        .says("Instruction files are configured for 1 of 1 host")
+        .never_says(" load");
+    // One check of change validation and one of delivery are seen, which is too few.
+    record(&sandbox, &[edit(), shell("cargo test", false)], 0);
+    assert_eq!(scores(&findings(&sandbox)), json!([null, null, null, null, null]));
+}
+
+#[test]
+fn it_leads_with_cost_and_with_what_every_request_carries() {
+    let sandbox = Sandbox::new();
+    sandbox.write("@config/prices.yaml", "models: { m: { input: 1000, output: 0 } }");
+    sandbox.write("CLAUDE.md", "@docs/style.md\n").write("docs/style.md", "x".repeat(4000));
+    sandbox.write(".claude/rules/api.md", "---\npaths: [api/**]\n---\nOnly there.\n");
+    for name in ["used", "idle"] {
+        let text =
+            format!("---\nname: {name}\ndescription: {}\n---\n{}", "d".repeat(396), "body ".repeat(999));
+        sandbox.write(&format!(".claude/skills/{name}/SKILL.md"), text);
+    }
+    record(&sandbox, &[("Skill", json!({"skill": "used"}), false), edit()], 0);
+    let lanes = &sandbox.ok(&format!("report {MARCH} --bundle")).json()["lanes"];
+    let (cost, setup) = (&lanes["sessionEvidence"]["data"]["cost"], &lanes["agentCustomize"]["data"]);
+    assert_eq!([&cost["usd"], &cost["days"][1]["usd"], &cost["models"][0]["usd"]], [2.0; 3]);
+    let host = &setup["overhead"][0];
+    assert_eq!(
+        host["sources"][0],
+        json!({"surface": "instructions", "name": "docs/style.md", "tokens": 1000})
+    );
+    assert_eq!([&host["tokens"], &host["conditional_rules"], &host["first_request"]], [1204, 1, 1000]);
+    assert_eq!(
+        setup["idle"],
+        json!([{"kind": "skill", "name": "idle", "hosts": ["claude-code"], "tokens": 100, "requests": 2}])
+    );
+
+    let page = sandbox.ok(&format!("report {MARCH} -o -")).stdout;
+    let shown = page.split("<script").next().unwrap();
+    let order = ["cost", "overhead", "idle", "findings", "fluency"]
+        .map(|it| shown.find(&format!("section=\"{it}\"")).unwrap());
+    assert!(order.is_sorted() && shown.contains("$2.00") && !shown.contains('`'), "{shown}");
+    let canvas = sandbox.value(&written(&sandbox, &format!("{MARCH} --format cursor-canvas"))[1]);
+    assert_eq!(canvas["summary"]["usageEfficiency"]["actualCost"]["usd"], 2.0);
+    assert_eq!(canvas["findings"][0]["subdimensionRefs"], json!(["relevant-check"]));
+}
+
+#[test]
+fn a_deleted_transcript_counts_for_cost_and_proves_nothing_unused() {
+    let sandbox = Sandbox::with("claude-code", SERVERS);
+    sandbox.write("@config/prices.yaml", "models: { m: { input: 1000, output: 0 } }").apply("");
+    record(&sandbox, &[("mcp__docs__search", json!({}), false)], 0);
+    assert!(reason(&findings(&sandbox), "unused-servers").is_some());
+    std::fs::remove_dir_all(sandbox.path("~/.claude/projects")).unwrap();
+    sandbox
+        .ok(&format!("report {MARCH} --format markdown -o -"))
+        .says("Cost: \\$1.00")
+        .never_says("never used");
 }
 
 #[test]

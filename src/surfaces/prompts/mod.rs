@@ -17,6 +17,12 @@ use crate::document::value;
 /// The holes of a descriptor's shape for a role, command or rule.
 pub const HOLES: [&str; 8] = ["name", "description", "model", "tools", "denied", "hint", "globs", "prompt"];
 
+/// The description in a role's file, in the host's own dialect.
+pub fn role_description(host: &crate::descriptor::Host, key: &str, text: &str) -> Option<String> {
+    let dialect = read::Dialect::of(host.prompt_files(crate::model::Surface::Agents)?);
+    dialect.read(&dialect.parts(key, text).ok()?, true).description
+}
+
 /// A list, or one text with commas between its items. A comma in braces belongs to its glob.
 pub fn words(value: &Value) -> Vec<String> {
     let Value::String(text) = value else {

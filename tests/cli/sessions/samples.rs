@@ -3,7 +3,8 @@
 use super::*;
 
 fn each_sample(check: impl Fn(&str, &Sandbox, &Value)) {
-    let folders = fs::read_dir(sample_folder("")).unwrap().flatten().filter(|it| it.path().is_dir());
+    let folders =
+        fs::read_dir(sample_folder("")).unwrap().flatten().filter(|it| it.path().join("truth.json").exists());
     let names: Vec<String> = folders.map(|folder| folder.file_name().into_string().unwrap()).collect();
     assert_eq!(names.len(), 19);
     for name in &names {
