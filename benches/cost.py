@@ -95,7 +95,7 @@ KINDS: dict[str, Writer] = {
     "Long context, Codex": codex("gpt-5.5", LONG),
     "Priority tier": codex("gpt-5.5", tier="priority"),
     "Flex tier": codex("gpt-5.5", tier="flex"),
-    "Long context, Claude Code": claude("claude-sonnet-4-5", LONG),
+    "Long context, Claude Code": claude("claude-sonnet-4-20250514", LONG),
     "Compactions on the server": claude("claude-opus-4-6", kind="compaction"),
     "Web searches": claude("claude-opus-4-6", server_tool_use={"web_search_requests": 1}),
     "Inference held to the US": claude("claude-opus-4-6", inference_geo="us"),

@@ -134,14 +134,9 @@ def lay_over(models: Json, table: Json) -> None:
                 continue
             seen.add(same_name(name))
             name = names.setdefault(same_name(name), name)
-            models[name] = with_retired_rates(price, models.get(name, {}), entry.get("max_input_tokens", 0))
-
-
-def with_retired_rates(price: Json, earlier: Json, window: int) -> Json:
-    """Keeps the rates of what can no longer be bought: a tier, or a context beyond today's window."""
-    beyond = {size: it for size, it in earlier.get("above", {}).items() if int(size) >= window > 0}
-    kept = {"above": beyond | price.get("above", {}), "tiers": earlier.get("tiers", {}) | price.get("tiers", {})}
-    return price | {key: value for key, value in kept.items() if value}
+            # A tier that can no longer be bought is still in old transcripts.
+            tiers = models.get(name, {}).get("tiers", {}) | price.get("tiers", {})
+            models[name] = price | {"tiers": tiers} if tiers else price
 
 
 def without_repeats(models: Json) -> Json:
