@@ -135,6 +135,11 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: CLAUDE_PROJECT_DIR
   payload: { lacks: [timestamp, cursor_version, workspaceRoot], tool: [tool_name], input: [tool_input] }
+  shell: posix-or-powershell
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
+  also_exits_2: true
   context:
     post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
     prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }
@@ -200,6 +205,7 @@ settings:
     workspace: { permissions.defaultMode: acceptEdits }
 
 guard:
+  switched_off_by: { disableAllHooks: true }
   working_folders: ["{{ home }}/plans", "{{ home }}/projects/*/memory", "{{ home }}/agent-memory", "{{ home }}/jobs"]
   server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
   ask:

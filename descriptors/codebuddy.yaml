@@ -99,6 +99,9 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { tool: [tool_name], input: [tool_input] }
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
 
 settings:
   project: [{ path: .codebuddy/settings.local.json, write: never, personal: true }, .codebuddy/settings.json]
@@ -118,6 +121,7 @@ settings:
     workspace: { permissions.defaultMode: acceptEdits }
 
 guard:
+  switched_off_by: { disableAllHooks: true }
   working_folders: ["{{ home }}/plans", "{{ home }}/memories", "{{ home }}/agent-memory", "{{ home }}/projects/*/memory"]
   server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
   ask:

@@ -89,8 +89,16 @@ hooks:
     stop: Stop
     pre-compact: PreCompact
   at: [hooks, "{{ event }}"]
-  entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
+  entry:
+    hooks:
+      - type: command
+        command: "{{ command }}"
+        commandWindows: "{{ powershell if powershell != command else none }}"
+        timeout: "{{ timeout }}"
   payload: { tool: [tool_name], input: [tool_input] }
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
   context:
     post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
     prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }

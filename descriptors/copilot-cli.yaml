@@ -128,7 +128,7 @@ hooks:
     stop: agentStop
     pre-compact: preCompact
   at: [hooks, "{{ event }}"]
-  entry: { type: command, bash: "{{ command }}", powershell: "{{ command }}", timeoutSec: "{{ timeout }}" }
+  entry: { type: command, bash: "{{ command }}", powershell: "{{ powershell }}", timeoutSec: "{{ timeout }}" }
   # A hook in another host's file gets the second spelling.
   payload:
     has: [timestamp]
@@ -137,6 +137,7 @@ hooks:
     input: [toolArgs, tool_input]
     session: [sessionId]
     result: [toolResult]
+  fails_closed: [pre-tool]
   # What a hook prints on stderr does not reach the model.
   deny: { pre-tool: { permissionDecision: deny, permissionDecisionReason: "{{ reason }}" } }
 
@@ -152,6 +153,7 @@ settings:
     autoUpdate: boolean
 
 guard:
+  switched_off_by: { disableAllHooks: true }
   working_folders: ["{{ home }}/session-state"]
   server_tool: "{{ server }}-{{ tool }}"
   ask: { permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }

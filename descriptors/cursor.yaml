@@ -110,6 +110,7 @@ hooks:
   entry: { command: "{{ command }}", timeout: "{{ timeout }}" }
   # `cwd` is often empty. The older events have no `tool_name`, and no input of their own.
   payload: { has: [cursor_version], tool: [tool_name, hook_event_name], input: [tool_input, ""], cwd: [cwd, workspace_roots.0], session: [conversation_id] }
+  shell: posix-or-powershell
   deny:
     pre-tool: { permission: deny, user_message: "{{ reason }}", agent_message: "{{ reason }}" }
     prompt: { continue: false, user_message: "{{ reason }}" }

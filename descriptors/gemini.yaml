@@ -122,6 +122,9 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout | ms }}" }] }
   project_var: GEMINI_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
+  shell: posix-or-powershell
+  deny: { pre-tool: &deny { decision: deny, reason: "{{ reason }}" }, post-tool: *deny, prompt: *deny, stop: *deny }
+  fails_closed: [pre-tool, post-tool, prompt, stop]
   context:
     post-tool: { hookSpecificOutput: { hookEventName: AfterTool, additionalContext: "{{ text }}" } }
     prompt: { hookSpecificOutput: { hookEventName: BeforeAgent, additionalContext: "{{ text }}" } }
@@ -179,6 +182,7 @@ settings:
     workspace: { general.defaultApprovalMode: auto_edit }
 
 guard:
+  switched_off_by: { hooksConfig.enabled: false }
   working_folders: ["{{ home }}/tmp"]
   server_tool: "mcp_{{ server }}_{{ tool }}"
   ask: { decision: ask, reason: "{{ reason }}", systemMessage: "{{ reason }}" }

@@ -116,6 +116,9 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   payload: { has: [workspaceRoot, hookEventName], tool: [tool_name], input: [tool_input] }
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
 
 settings:
   project: .grok/config.toml

@@ -55,6 +55,7 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { command: "{{ command }}", timeout: "{{ timeout }}" }
   payload: { tool: [tool_name], input: [tool_input] }
+  shell: none
   deny: { pre-tool: { decision: block, reason: "{{ reason }}" } }
 
 settings:

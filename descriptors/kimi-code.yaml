@@ -88,6 +88,9 @@ hooks:
   at: [hooks]
   entry: { event: "{{ event }}", command: "{{ command }}", timeout: "{{ timeout }}" }
   payload: { tool: [tool_name], input: [tool_input] }
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
 
 settings:
   user: "{{ home }}/config.toml"

@@ -114,6 +114,10 @@ hooks:
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: QWEN_PROJECT_DIR
   payload: { tool: [tool_name], input: [tool_input] }
+  shell: posix-or-cmd
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
   context:
     post-tool: { hookSpecificOutput: { hookEventName: PostToolUse, additionalContext: "{{ text }}" } }
     prompt: { hookSpecificOutput: { hookEventName: UserPromptSubmit, additionalContext: "{{ text }}" } }
@@ -175,6 +179,7 @@ settings:
     workspace: { tools.approvalMode: auto-edit }
 
 guard:
+  switched_off_by: { disableAllHooks: true }
   working_folders: ["{{ home }}/plans", "{{ home }}/memories", "{{ home }}/projects/*/memory"]
   server_tool: "mcp__{{ server | identifier }}__{{ tool }}"
   ask:

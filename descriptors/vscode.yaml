@@ -95,8 +95,11 @@ hooks:
     stop: agentStop
     pre-compact: preCompact
   at: [hooks, "{{ event }}"]
-  entry: { type: command, bash: "{{ command }}", powershell: "{{ command }}", timeoutSec: "{{ timeout }}" }
+  entry: { type: command, bash: "{{ command }}", powershell: "{{ powershell }}", timeoutSec: "{{ timeout }}" }
   payload: { has: [timestamp, transcript_path], lacks: [workspaceRoot, toolName, cursor_version], tool: [tool_name], input: [tool_input] }
+  deny:
+    pre-tool:
+      hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
 
 settings:
   project: .vscode/settings.json
@@ -112,6 +115,7 @@ settings:
     chat.tools.terminal.autoApprove: map
 
 guard:
+  switched_off_by: { chat.useHooks: false }
   ask:
     hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
 

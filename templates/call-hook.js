@@ -2,9 +2,10 @@
 import { spawn } from "node:child_process";
 
 const hooks = {{ hooks | json }};
+let hasWarned = false;
 
 // Resolves to the reason if the hook refuses. Any text that it has for the model joins `told`.
-function call({ argv, timeout }, payload, told = []) {
+function call({ argv, timeout, required }, payload, told = []) {
   return new Promise((resolve) => {
     const child = spawn(argv[0], argv.slice(1), { stdio: "pipe", timeout: timeout * 1000 });
     let said = "";
@@ -12,10 +13,15 @@ function call({ argv, timeout }, payload, told = []) {
     child.stdout.setEncoding("utf8").on("data", (chunk) => (printed += chunk));
     child.stderr.on("data", (chunk) => (said += chunk));
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
-    child.on("error", (error) => resolve(`cannot start ${argv[0]}: ${error.message}`));
+    child.on("error", (error) => {
+      if (required) return resolve(`This project requires ${argv[0]}, which cannot be started: ${error.message}`);
+      if (!hasWarned) console.warn(`${argv[0]} cannot be started, so its hooks do not run: ${error.message}`);
+      hasWarned = true;
+      resolve(null);
+    });
     child.on("close", (code) => {
       if (printed.startsWith('{"context":')) told.push(JSON.parse(printed).context);
-      resolve(code === 2 ? said.trim() || "blocked by a hook" : null);
+      resolve(code === 2 || (required && code !== 0) ? said.trim() || "blocked by a hook" : null);
     });
   });
 }

@@ -57,7 +57,8 @@ pub fn guard(workspace: &Workspace, command: Guard, out: &mut Output) -> Result<
     };
     out.table(&standings.iter().map(row).collect::<Vec<_>>());
     out.line("The guard catches accidents, not attackers.");
-    out.failed |= out.strict && standings.iter().any(|it| it.status != Wiring::Active);
+    out.failed |=
+        out.strict && standings.iter().any(|it| ![Wiring::Active, Wiring::NotNeeded].contains(&it.status));
     out.remarks(&remarks);
     out.data(&standings)
 }

@@ -25,8 +25,13 @@ pub struct Hooks {
     pub events: BTreeMap<Event, OneOrMany<String>>,
     /// The keys that lead to a list of hooks; each is a template with `event`.
     pub at: Vec<String>,
-    /// One item of that list. Its holes are `command`, `event`, `id` and `timeout`, in seconds.
+    /// One item of that list. Its holes are `command`, `event`, `id` and `timeout`, in seconds; and
+    /// `powershell`, for a host that takes a second line for that shell.
     pub entry: Map<String, Value>,
+    /// What runs `command`.
+    pub shell: HookShell,
+    /// The events on which the host refuses the call if a hook fails, or is not installed.
+    pub fails_closed: Vec<Event>,
     /// For a host whose hooks are code, instead of `at` and `entry`: the file name of a template
     /// with `hooks`, built in or beside the descriptor.
     pub template: Option<String>,
@@ -36,12 +41,29 @@ pub struct Hooks {
     pub payload: Payload,
     /// For each event, what to print to block it, with `reason`. Without one, the hook exits 2.
     pub deny: BTreeMap<Event, Value>,
+    /// The host reads that reply whatever the exit status, so the hook exits 2 as well.
+    pub also_exits_2: bool,
     /// For each event, what to print to let it go on. Without one, nothing is printed.
     pub allow: BTreeMap<Event, Value>,
     /// For each event, what to print to give the model a `text`.
     pub context: BTreeMap<Event, Value>,
     /// What a program that was written for this host expects. With it, `payload:` can name the host.
     pub native: Option<Native>,
+}
+
+/// What runs the line of a hook's entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HookShell {
+    /// A POSIX shell, as far as is known.
+    #[default]
+    Posix,
+    /// That, or PowerShell on Windows.
+    PosixOrPowershell,
+    /// That, or `cmd` on Windows.
+    PosixOrCmd,
+    /// The line is only split into words.
+    None,
 }
 
 /// Each place is a list of dotted paths, of which the first that exists counts.

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use catalog::{Broken, Catalog};
-pub use hooks::{Hooks, Native, NativeCall, Payload};
+pub use hooks::{HookShell, Hooks, Native, NativeCall, Payload};
 pub use host::{Host, Origin, Spot, context};
 pub use permissions::{Guard, Order, Permissions, RuleEntry, Spelling};
 pub use places::{PathSpec, Place, Places, Search, Write};

@@ -217,6 +217,7 @@ pub struct Artifact {
     /// It does nothing until the user takes a step in the host.
     pub manual: bool,
     /// For an entry whose place in its map matters: it stands after all with no rank or a lower one.
+    /// One of rank 0 is only added so, since it must never pass an entry that the user put after it.
     pub rank: Option<u8>,
     /// The keys of the source files that it is made from.
     pub sources: BTreeSet<String>,

@@ -312,6 +312,8 @@ pub struct Guard {
     pub deny: Vec<String>,
     /// Built-in rules to turn off. One stays on while another manifest has the guard with it.
     pub disable: Vec<Harm>,
+    /// Where `adapters` is not installed, block every tool call. By default calls then go through.
+    pub required: bool,
     /// More folders that may be written. Only the user's manifest can have this.
     pub allow_roots: Vec<String>,
 }

@@ -165,6 +165,8 @@ impl Store for DocumentStore {
     }
 
     fn put_last(&mut self, ranked: &[(u8, &Slot)]) {
+        let is_placed = |(rank, slot): &&(u8, &Slot)| *rank > 0 || self.touched.contains(slot);
+        let ranked: Vec<(u8, &Slot)> = ranked.iter().filter(is_placed).copied().collect();
         let parents: BTreeSet<&[String]> =
             ranked.iter().filter_map(|(_, slot)| Some(slot.keys().split_last()?.1)).collect();
         for parent in parents {

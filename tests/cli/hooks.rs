@@ -72,7 +72,12 @@ fn fire(sandbox: &Sandbox, host: &str, payload: &Value) -> Vec<Run> {
     lines
         .map(|name| {
             sandbox.feed(
-                &name.split_once("adapters ").unwrap().1.replace("[top]", sandbox.top.to_str().unwrap()),
+                &name
+                    .split_once("adapters ")
+                    .unwrap()
+                    .1
+                    .trim_end_matches("; exit 0")
+                    .replace("[top]", sandbox.top.to_str().unwrap()),
                 payload,
             )
         })
@@ -134,11 +139,13 @@ fn the_program_is_the_projects_wherever_the_agent_has_gone() {
         .write("vendor/adapters.yaml", "")
         .write("vendor/check.sh", "#!/bin/sh\n")
         .chmod("vendor/check.sh", 0o755);
-    fire(&sandbox, "codex", &shell_payload("codex", "bad", &sandbox.path("vendor"))).remove(0).exits(2);
+    fire(&sandbox, "codex", &shell_payload("codex", "bad", &sandbox.path("vendor")))
+        .remove(0)
+        .says("\"deny\"");
     std::fs::remove_file(sandbox.path("check.sh")).unwrap();
     fire(&sandbox, "codex", &shell_payload("codex", "ls", &sandbox.project))
         .remove(0)
-        .exits(2)
+        .says("\"deny\"")
         .says("is not found");
 }
 

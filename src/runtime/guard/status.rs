@@ -3,11 +3,16 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::descriptor::Host;
 use crate::model::remark::Remarks;
+use crate::model::setup::Setup;
 use crate::model::{Event, Level, Surface};
-use crate::place::Workspace;
+use crate::place::{Site, Workspace};
 use crate::surfaces::finder::Finder;
+use crate::surfaces::hooks::shell_line::{IfMissing, if_missing_in};
 use crate::surfaces::item::{Item, Status};
+use crate::surfaces::own_program::PROGRAM;
+use crate::surfaces::permissions::enforcement::needs_guard;
 use crate::workspace::inventory::inventory_of;
 use crate::workspace::loaded::Loaded;
 use crate::workspace::{Request, trust};
@@ -20,6 +25,12 @@ pub enum Wiring {
     /// Its descriptor does not say whether it has.
     Unknown,
     NotWired,
+    /// The host enforces the permissions by itself, and the manifest does not ask for the guard.
+    NotNeeded,
+    /// It is wired, but this program is not on the PATH.
+    NotInstalled,
+    /// It is wired, but a setting turns the host's hooks off.
+    SwitchedOff,
     AwaitingApproval,
     Active,
 }
@@ -35,39 +46,84 @@ pub struct Standing {
 pub fn status(workspace: &Workspace, request: &Request) -> Result<(Vec<Standing>, Remarks)> {
     let loaded = Loaded::new(workspace, request)?;
     let ids = loaded.hosts(request)?;
-    let (items, remarks) = inventory_of(&[Surface::Hooks], workspace, &ids, &workspace.root, true)?;
+    let (items, remarks) =
+        inventory_of(&[Surface::Hooks, Surface::Settings], workspace, &ids, &workspace.root, true)?;
     let finder = Finder::new(&loaded.ledger.disk);
-    let standing = |host: &crate::descriptor::Host| {
-        let support = host.support(Surface::Hooks);
-        let is_here = |item: &&Item| {
+    let site = workspace.site(&ids.iter().cloned().collect(), &loaded.ledger, true);
+    let standing = |host: &Host| {
+        let own: Vec<&Item> = items.iter().filter(|item| item.host == host.id()).collect();
+        let is_here = |item: &&&Item| {
             item.guards
                 .as_ref()
                 .is_some_and(|project| project.as_ref().is_none_or(|it| *it == workspace.root))
         };
-        let wired = items.iter().filter(|item| item.host == host.id()).find(is_here);
-        let (status, detail) = match (wired, host.descriptor.hooks.as_deref()) {
-            (Some(item), _) => match trust::missing(&finder, host, item).first() {
-                Some(gate) => (Wiring::AwaitingApproval, gate.fix.clone()),
-                None if item.status == Status::Manual => {
-                    (Wiring::AwaitingApproval, support.and_then(|it| it.fallback).unwrap_or_default())
-                }
-                None => (Wiring::Active, item.file.clone()),
-            },
-            (_, Some(hooks)) if hooks.events.contains_key(&Event::PreTool) => {
-                let flag = workspace
-                    .scope
-                    .pick(if hooks.project.is_empty() { " --fallback-user" } else { "" }, " --scope user");
-                let first =
-                    if loaded.setup.guard.is_some() { "" } else { "add `guard: {}` to the manifest, and " };
-                (Wiring::NotWired, format!("{first}run `adapters apply{flag}`"))
-            }
-            _ => match support {
-                Some(support) if support.level == Level::Unavailable => (Wiring::NoHook, support.reason),
-                Some(_) => (Wiring::NoHook, "none of its hooks runs before a tool call".to_owned()),
-                None => (Wiring::Unknown, "its hooks are not mapped yet".to_owned()),
-            },
+        let (status, detail) = match own.iter().find(is_here) {
+            Some(entry) => when_wired(host, entry, &own, &finder, &loaded.setup),
+            None => when_not_wired(host, &loaded.setup, &site),
         };
         Standing { host: host.id().to_owned(), status, detail }
     };
     Ok((ids.iter().filter_map(|id| workspace.catalog.get(id)).map(standing).collect(), remarks))
+}
+
+/// `items` are the host's hooks and settings.
+fn when_wired(
+    host: &Host,
+    entry: &Item,
+    items: &[&Item],
+    finder: &Finder<'_>,
+    setup: &Setup,
+) -> (Wiring, String) {
+    let switches = host.descriptor.guard.iter().flat_map(|guard| &guard.switched_off_by);
+    for (key, off) in switches {
+        if let Some(setting) =
+            items.iter().find(|it| it.wins && it.name == *key && it.entry.as_ref() == Some(off))
+        {
+            return (Wiring::SwitchedOff, format!("`{key}` is {off} in {}", setting.file));
+        }
+    }
+    if let Some(gate) = trust::missing(finder, host, entry).first() {
+        return (Wiring::AwaitingApproval, gate.fix.clone());
+    }
+    if entry.status == Status::Manual {
+        let step = host.support(Surface::Hooks).and_then(|it| it.fallback);
+        return (Wiring::AwaitingApproval, step.unwrap_or_default());
+    }
+    let line = entry.facts["command"].as_str().unwrap_or_default();
+    let Workspace { machine, root, .. } = finder.disk.workspace;
+    if !line.starts_with(PROGRAM) || machine.which(PROGRAM, root).is_some() {
+        return (Wiring::Active, entry.file.clone());
+    }
+    let hooks = host.descriptor.hooks.as_deref();
+    let blocks = match if_missing_in(line) {
+        _ if hooks.is_some_and(|it| it.template.is_some()) => {
+            setup.guard.as_ref().is_some_and(|it| it.required)
+        }
+        IfMissing::HostGoesOn => hooks.is_some_and(|it| it.fails_closed.contains(&Event::PreTool)),
+        ending => ending == IfMissing::Block,
+    };
+    let outcome = if blocks { "every call is blocked" } else { "calls go through unchecked" };
+    (Wiring::NotInstalled, format!("`{PROGRAM}` is not on the PATH, so {outcome}"))
+}
+
+fn when_not_wired<'a>(host: &'a Host, setup: &Setup, site: &Site<'a>) -> (Wiring, String) {
+    let Some(hooks) = host.descriptor.hooks.as_deref().filter(|_| host.can_call_guard()) else {
+        return match host.support(Surface::Hooks) {
+            Some(support) if support.level == Level::Unavailable => (Wiring::NoHook, support.reason),
+            Some(_) => (Wiring::NoHook, "none of its hooks runs before a tool call".to_owned()),
+            None => (Wiring::Unknown, "its hooks are not mapped yet".to_owned()),
+        };
+    };
+    let flag =
+        site.scope.pick(if hooks.project.is_empty() { " --fallback-user" } else { "" }, " --scope user");
+    if setup.guard.is_some() || needs_guard(setup, host, site) {
+        (Wiring::NotWired, format!("run `adapters apply{flag}`"))
+    } else if setup.permissions.is_empty() {
+        (Wiring::NotWired, format!("add `guard: {{}}` to the manifest, and run `adapters apply{flag}`"))
+    } else {
+        (
+            Wiring::NotNeeded,
+            "it would add nothing to the host's own rules; `guard: {}` wires it anyway".to_owned(),
+        )
+    }
 }

@@ -165,7 +165,7 @@ impl Caller {
         };
         let stdout = print(hooks.and_then(|hooks| hooks.deny.get(&event)), &reason);
         Reply {
-            code: if stdout.is_some() { 0 } else { BLOCK },
+            code: if stdout.is_none() || hooks.is_some_and(|hooks| hooks.also_exits_2) { BLOCK } else { 0 },
             stdout: stdout.unwrap_or_default(),
             stderr: reason + "\n",
         }

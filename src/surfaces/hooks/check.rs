@@ -19,7 +19,7 @@ impl Checks for HooksHandler {
     fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
         let Some(hooks) = check.host.descriptor.hooks.as_deref() else { return };
         let at = &["hooks"];
-        let names = context!(command => "a", event => "a", id => "a", timeout => 1);
+        let names = context!(command => "a", powershell => "b", event => "a", id => "a", timeout => 1);
         check.templates(at, json!({"at": hooks.at, "entry": hooks.entry}), &names);
         check.templates(at, json!({"deny": hooks.deny, "allow": hooks.allow}), &context!(reason => "a"));
         check.templates(at, json!({"context": hooks.context}), &context!(text => "a"));

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::line::Caller;
 use super::render::{GUARD, command_path, entry_slot};
+use super::shell_line::call_in;
 use crate::base::{secrets, template};
 use crate::descriptor::Write;
 use crate::descriptor::{Hooks, Host, Spot};
@@ -31,7 +32,7 @@ pub struct FoundHook {
 impl FoundHook {
     /// How it calls the guard, if it does.
     pub fn guard(&self) -> Option<Caller> {
-        own_program::parse_line(&self.command, [GUARD, "check"])
+        own_program::parse_line(call_in(&self.command), [GUARD, "check"])
     }
 }
 

@@ -9,6 +9,7 @@ use super::find::{FoundHook, Listed, listed};
 use super::line::Caller;
 use super::native::NativeForm;
 use super::render::{GUARD, entry_slot};
+use super::shell_line::{IfMissing, if_missing_in};
 use crate::base::digest::number_value;
 use crate::base::secrets;
 use crate::document::value;
@@ -182,8 +183,12 @@ impl Importer<'_> {
             |setup: Setup| self.check_written(&super::HooksHandler, &setup, hosts, |it| replaces(it, found));
         if let Some(caller) = found.guard() {
             check_unconfined(&caller)?;
-            check(Setup { guard: Some(Guard::default()), ..Setup::default() })?;
+            let required = if_missing_in(&found.command) == IfMissing::Block;
+            check(Setup { guard: Some(Guard { required, ..Guard::default() }), ..Setup::default() })?;
             self.manifest[GUARD] = self.manifest.get(GUARD).cloned().unwrap_or(json!({}));
+            if required {
+                self.manifest[GUARD]["required"] = true.into();
+            }
             return Ok(Subject::GUARD);
         }
         let (hook, caller) = HookLine::read(&found.command).context("it is not a hook of ours")?;

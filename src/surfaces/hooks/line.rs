@@ -47,7 +47,7 @@ pub struct HookLine {
 impl HookLine {
     /// The hook that a host's entry stands for, if the entry is one of ours, and whom it is for.
     pub fn read(line: &str) -> Option<(Hook, Caller)> {
-        let spec: HookLine = own_program::parse_line(line, ["shim", "hook"])?;
+        let spec: HookLine = own_program::parse_line(super::shell_line::call_in(line), ["shim", "hook"])?;
         let run = spec.argv.iter().map(|word| spelling::read(word).to_string()).collect();
         let tool =
             crate::base::schema::OneOrMany::Many(spec.tool.iter().map(|tool| spelling::word(tool)).collect());

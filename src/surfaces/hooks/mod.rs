@@ -9,6 +9,7 @@ mod load;
 pub mod native;
 mod own_entries;
 pub mod render;
+pub mod shell_line;
 
 use anyhow::Result;
 

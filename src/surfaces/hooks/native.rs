@@ -100,7 +100,7 @@ impl<'a> NativeForm<'a> {
     }
 
     fn filled(&self, line: &str, event: &str, seconds: u64) -> Result<Value> {
-        let holes = context!(command => line, event, id => "", timeout => seconds);
+        let holes = context!(command => line, powershell => line, event, id => "", timeout => seconds);
         template::fill(&Value::Object(self.hooks.entry.clone()), &holes)
     }
 

@@ -11,10 +11,11 @@ use serde_json::{Value, json};
 
 use super::native::NativeForm;
 use super::own_entries::OwnEntries;
-use crate::base::machine::slashed;
+use super::shell_line::{self, IfMissing, Lines};
+use crate::base::machine::{Os, slashed};
 use crate::base::words::word;
 use crate::base::{digest, template};
-use crate::descriptor::{Hooks, Host, Spot};
+use crate::descriptor::{HookShell, Hooks, Host, Spot};
 use crate::document::value;
 use crate::model::Subject;
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
@@ -138,6 +139,7 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
     let guarded =
         site.hosts.iter().copied().filter(|host| setup.guard.is_some() || needs_guard(setup, host, site));
     let guarded: Vec<&Host> = guarded.collect();
+    let all_hosts = &site.hosts;
     let site = &site.with(if setup.hooks.is_empty() { guarded.clone() } else { site.hosts.clone() });
     let readers = site.readers(Surface::Hooks, &mut out.remarks);
     let own_entries = OwnEntries::new(&setup.hooks, &readers, site);
@@ -171,6 +173,23 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
                 format!("no `{}` event is known for the host", word(&missed.event())),
             );
         }
+        let is_required = setup.guard.as_ref().is_some_and(|guard| guard.required);
+        if is_required && hooks.shell == HookShell::None {
+            let reason = "`required` has no effect, because no shell runs the host's hooks";
+            out.remarks.skip(id, Subject::GUARD, reason);
+        }
+        // Every host that runs the file counts, not only the one that the entry is for.
+        let fails_closed = |event: Event| {
+            all_hosts.iter().any(|host| {
+                host.descriptor.hooks.as_deref().is_some_and(|it| it.fails_closed.contains(&event))
+                    && host.hook_files(site.machine).iter().any(|key| site.view.alias(key) == own.key)
+            })
+        };
+        let if_missing = |wanted: Wanted<'_>| match wanted.0 {
+            None if is_required => IfMissing::Block,
+            _ if fails_closed(wanted.event()) => IfMissing::LetThrough,
+            _ => IfMissing::HostGoesOn,
+        };
         let calls: Vec<Call<'_>> = (wanted.iter().filter(|it| it.reaches(reader)))
             .flat_map(|&wanted| {
                 let argv = wanted.argv(reader, &own.key, &readers, site);
@@ -179,13 +198,14 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
                     event,
                     argv: argv.clone(),
                     seconds: wanted.seconds(site),
+                    if_missing: if_missing(wanted),
                 })
             })
             .collect();
         let artifacts = match &hooks.template {
             _ if calls.is_empty() => continue,
             Some(name) => extension(reader, name, &own.key, &calls).map(|artifact| vec![artifact]),
-            None => calls.iter().map(|call| call.entry(hooks, id, own)).collect(),
+            None => calls.iter().map(|call| call.entry(hooks, id, own, site.machine.os)).collect(),
         };
         match artifacts {
             Ok(artifacts) => {
@@ -234,6 +254,7 @@ struct Call<'a> {
     event: &'a str,
     argv: Vec<String>,
     seconds: u64,
+    if_missing: IfMissing,
 }
 
 /// The path to the command inside an entry of this shape.
@@ -249,10 +270,11 @@ pub fn entry_slot(hooks: &Hooks, list: &[String], entry: &Value) -> Option<Slot>
 }
 
 impl Call<'_> {
-    fn entry(&self, hooks: &Hooks, host: &str, file: &Spot<'_>) -> Result<Artifact> {
-        let command = shlex::try_join(self.argv.iter().map(String::as_str))?;
+    fn entry(&self, hooks: &Hooks, host: &str, file: &Spot<'_>, os: Os) -> Result<Artifact> {
+        let Lines { command, powershell } =
+            shell_line::lines(&self.argv, hooks, self.wanted.event(), self.if_missing, os)?;
         let id = format!("{}-{}", own_program::PROGRAM, &digest::of_bytes(command.as_bytes())[..8]);
-        let context = context!(command => command.as_str(), event => self.event, id, timeout => self.seconds);
+        let context = context!(command => command.as_str(), powershell, event => self.event, id, timeout => self.seconds);
         let entry = template::fill(&Value::Object(hooks.entry.clone()), &context)?;
         let list = template::render_all(&hooks.at, &context)?;
         Ok(Artifact {
@@ -268,7 +290,13 @@ impl Call<'_> {
 fn extension(reader: &Reader<'_>, template: &str, file: &str, calls: &[Call<'_>]) -> Result<Artifact> {
     let hooks: Vec<Value> = calls
         .iter()
-        .map(|call| json!({"event": call.event, "argv": call.argv, "timeout": call.seconds}))
+        .map(|call| {
+            let mut hook = json!({"event": call.event, "argv": call.argv, "timeout": call.seconds});
+            if call.if_missing == IfMissing::Block {
+                hook["required"] = true.into();
+            }
+            hook
+        })
         .collect();
     let text = template::render(&reader.host.template(template)?, &context!(hooks => Serde(&hooks)))?;
     Ok(Artifact::file(

@@ -97,21 +97,34 @@ pub fn content(spot: &Spot<'_>, view: &dyn View) -> Value {
 }
 
 /// Why a looser rule must not be written for a host on which the order of rules decides.
-fn would_undo(rule: &Rule, order: Option<Order>, setup: &Setup, theirs: &[&Rule]) -> Option<String> {
-    let is_undone = |other: &&Rule| other.decision > rule.decision && covers(rule, other);
+fn would_undo(
+    rule: &Rule,
+    entry: &Entry,
+    order: Option<Order>,
+    setup: &Setup,
+    theirs: &[&Found<'_>],
+) -> Option<String> {
     if order? == Order::FirstMatch {
-        let other = setup.permissions.iter().find(is_undone)?;
+        let other = setup.permissions.iter().find(|it| it.decision > rule.decision && covers(rule, it))?;
         return Some(format!("the first rule that fits counts, so `{}` could undo `{other}`", rule.pattern));
     }
     // Our own stricter rules are kept last. The user's are not ours to move.
-    let other =
-        theirs.iter().copied().filter(is_undone).find(|it| {
-            !setup.permissions.iter().any(|ours| covers(ours, it) && ours.decision >= it.decision)
-        })?;
-    Some(format!(
-        "`{}` would undo the host's own rule for `{}`; `adapters import` adopts that one",
-        rule.pattern, other.pattern
-    ))
+    let is_kept =
+        |other: &Rule| setup.permissions.iter().any(|it| it.decision >= other.decision && covers(it, other));
+    let map_of = |entry: &Entry| entry.slot.keys().split_last().map(|(_, keys)| keys.to_vec());
+    let may_overlap = |found: &Found<'_>| match &found.reading {
+        Some(reading) => covers(rule, &reading.rule) && !is_kept(&reading.rule),
+        // A lone `*` is the user's default, which a rule is meant to override.
+        None => {
+            let start = found.text.split(['*', '?']).next().unwrap_or_default();
+            found.text != "*"
+                && (start.starts_with(&rule.pattern) || rule.pattern.starts_with(start.trim_end()))
+        }
+    };
+    let mut stricter =
+        theirs.iter().filter(|it| it.decision > rule.decision && map_of(&it.entry) == map_of(entry));
+    let other = stricter.find(|found| may_overlap(found))?;
+    Some(format!("`{}` would undo the host's own rule for `{}`", rule.pattern, other.text))
 }
 
 fn guard_can_enforce(rule: &Rule, host: &Host, site: &Site<'_>) -> bool {
@@ -149,8 +162,7 @@ pub fn enforce<'a>(
     }
     let is_theirs =
         |it: &&Found<'_>| file.is_some_and(|file| !site.view.owns(&file.spot.key, &it.entry.slot));
-    let theirs: Vec<&Rule> =
-        found.iter().filter(is_theirs).filter_map(|it| Some(&it.reading.as_ref()?.rule)).collect();
+    let theirs: Vec<&Found<'_>> = found.iter().filter(is_theirs).collect();
     let has_ignore_file = !host.ignore_spots(site.scope, site.machine).is_empty();
     let never_asks = host.descriptor.guard.as_deref().is_some_and(|guard| guard.never_asks);
     let mut guardable = HashMap::new();
@@ -161,7 +173,7 @@ pub fn enforce<'a>(
         let mut spelled = file.map(|file| file.permissions.spell(rule)).unwrap_or_default();
         let obstacle = file.filter(|_| !spelled.is_empty()).and_then(|file| {
             let blocked = spelled.iter().find_map(|it| file.obstacle(&it.entry));
-            blocked.or_else(|| would_undo(rule, file.permissions.order, setup, &theirs))
+            blocked.or_else(|| would_undo(rule, &spelled[0].entry, file.permissions.order, setup, &theirs))
         });
         if obstacle.is_some() {
             spelled.clear();

@@ -55,7 +55,7 @@ fn own_rules(enforced: &[Enforced<'_>], host: &Host, spot: &Spot<'_>) -> Vec<Art
         slot: entry.slot.clone(),
         content: Content::Value(entry.value.clone()),
         beside: spot.place.beside.clone(),
-        rank: (last_wins && rule.decision != Decision::Allow).then_some(rule.decision as u8),
+        rank: last_wins.then_some(rule.decision as u8),
         ..Artifact::new(spot.key.clone(), rule.subject(), host.id())
     });
     artifacts.collect()

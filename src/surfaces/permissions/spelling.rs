@@ -157,6 +157,7 @@ pub struct Found<'a> {
     pub entry: Entry,
     /// The entry as people would name it.
     pub text: String,
+    pub decision: Decision,
     pub reading: Option<Reading<'a>>,
 }
 
@@ -219,7 +220,7 @@ impl Permissions {
                         Some(Reading { rule, spelling, is_narrower: *is_narrower })
                     });
                     let key = (entry.slot.clone(), entry.value.to_string());
-                    let known = found.entry(key).or_insert(Found { entry, text, reading: None });
+                    let known = found.entry(key).or_insert(Found { entry, text, decision, reading: None });
                     known.reading = known.reading.take().or(reading);
                 }
             }

@@ -1,6 +1,8 @@
 //! The guard: everyday commands pass, and accidents do not.
 #![cfg(unix)]
 
+mod missing;
+
 use serde_json::{Value, json};
 
 use crate::hooks::{HOSTS, shell_payload};
@@ -252,7 +254,7 @@ fn what_cannot_be_read_blocks_with_the_reason() {
 
 #[test]
 fn status_tells_no_hook_from_not_wired_from_awaiting_approval() {
-    let sandbox = project();
+    let sandbox = project().with_path();
     let status = || sandbox.ok("guard status --json --host claude-code,claude-desktop,codex,pi").json();
     let words = || {
         status()

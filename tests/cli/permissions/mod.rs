@@ -88,16 +88,30 @@ fn where_the_last_match_wins_the_stricter_rules_stay_last() {
 }
 
 #[test]
+fn an_allow_follows_the_manifests_default_and_never_passes_the_users_later_rule() {
+    let rest = "settings: { opencode: { permission: { bash: { '*': ask } } } }\npermissions: { allow: { shell: [make] } }";
+    let sandbox = Sandbox::with("opencode", rest);
+    sandbox.ok("apply");
+    sandbox
+        .edit("opencode.json", r#""make *": "allow""#, r#""make *": "allow", "sudo *": "deny""#)
+        .ok("apply");
+    assert_eq!(keys(&sandbox.value("opencode.json")["permission"]["bash"]), ["*", "make *", "sudo *"]);
+}
+
+#[test]
 fn a_looser_rule_is_not_written_where_it_would_undo_a_stricter_one() {
     let sandbox = Sandbox::with(
         "opencode, amp",
         "permissions: { allow: { shell: [git, npm] }, deny: { shell: [npm publish] } }",
     );
-    sandbox.write("opencode.json", r#"{"permission": {"bash": {"git push *": "deny"}}}"#);
-    sandbox.ok("apply").says("`git` would undo the host's own rule for `git push`").says("`npm` could undo");
+    sandbox.write("opencode.json", r#"{"permission": {"bash": {"git * --force": "deny"}}}"#);
+    sandbox
+        .ok("apply")
+        .says("`git` would undo the host's own rule for `git * --force`")
+        .says("`npm` could undo");
     assert_eq!(
         keys(&sandbox.value("opencode.json")["permission"]["bash"]),
-        ["git push *", "npm *", "npm publish *"]
+        ["git * --force", "npm *", "npm publish *"]
     );
 }
 
