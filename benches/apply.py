@@ -155,6 +155,15 @@ def start_up(binary: str, top: Path) -> None:
     show("list", bench.measure([binary, "list"], fresh=False, runs=1000), floor[0])
     guard = bench.measure([binary, "guard", "check", "--host=claude-code"], fresh=False, runs=1000, stdin=payload)
     show("guard check", guard, floor[0])
+    denied = {
+        "shell": [f"tool{n} destroy" for n in range(40)],
+        "read": [f"private{n}/**" for n in range(20)] + [f"*.key{n}" for n in range(20)],
+        "write": [f"generated{n}/**" for n in range(20)],
+    }
+    rules = {"allow": {"shell": [f"tool{n} run" for n in range(100)]}, "deny": denied}
+    write(bench.start / "project/adapters.yaml", json.dumps({"hosts": "all", "guard": {}, "permissions": rules}))
+    guard = bench.measure([binary, "guard", "check", "--host=claude-code"], fresh=False, runs=1000, stdin=payload)
+    show("guard check, 200 rules", guard, floor[0])
 
 
 def main() -> None:
