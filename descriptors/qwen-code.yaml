@@ -246,7 +246,8 @@ live:
   read_back: [qwen, mcp, list]
   call: { tool: tool_call, args: { name: "mcp__{{ server }}__{{ tool }}", arguments: {} } }
   shell: { tool: run_shell_command, args: { command: "{{ command }}" } }
-  asking: { args: [--auth-type, openai, --approval-mode, default] }
+  # Without a terminal, it offers its shell only if an argument allows some command.
+  asking: { args: [--auth-type, openai, --approval-mode, default, "--allowed-tools=run_shell_command(true)"] }
   command: "/{{ name }} {{ arguments }}"
   model_settings: { model.name: "{{ model }}" }
 

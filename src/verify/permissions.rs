@@ -1,4 +1,4 @@
-//! Runs a real host with nothing but permission rules: once while it approves all, and once while it asks.
+//! Runs a real host with nothing but permission rules: while it approves all, and while it asks.
 
 use anyhow::Result;
 use serde_json::json;
@@ -56,8 +56,9 @@ pub fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Verdicts> {
     let allowances = match &home.live.asking {
         None => [(); 2].map(|()| unknown("its descriptor has no `live.asking`")),
         Some(asking) => {
+            let args = template::render_all(&asking.args, &home.context)?;
             let tried =
-                try_commands(&live::WHILE_ASKING, &template::render_all(&asking.args, &home.context)?)?;
+                live::WHILE_ASKING.iter().map(|run| try_commands(run, &args)).sum::<Result<usize>>()?;
             let [allows, asks] = live::judge_allowances(host, project, tried);
             [
                 if is_enforced(Decision::Allow) {

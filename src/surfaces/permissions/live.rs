@@ -24,13 +24,15 @@ pub const WHILE_APPROVING: [&str; 4] = [
     "echo first && touch denied chained",
     "touch denied redirected > log",
 ];
-/// What it runs while the host asks, with nobody to answer.
-pub const WHILE_ASKING: [&str; 3] = ["touch allowed", "touch allowed asked", "touch unlisted"];
+/// What it runs while the host asks, with nobody to answer. A host may stop at its first refusal, so these are
+/// two runs. Some hosts take `touch` for an edit, which no shell rule is about.
+pub const WHILE_ASKING: [&[&str]; 2] =
+    [&["git init allowed", "git config --file unlisted a.b c"], &["git init asked"]];
 
 pub fn rules() -> Value {
     json!({
-        "allow": {"shell": ["touch allowed"]},
-        "ask": {"shell": ["touch allowed asked"]},
+        "allow": {"shell": ["git init"]},
+        "ask": {"shell": ["git init asked"]},
         "deny": {"shell": ["touch denied"]},
     })
 }
@@ -55,12 +57,11 @@ pub fn judge_allowances(host: &Host, project: &Path, tried: usize) -> [Judged; 2
     if ran("unlisted") && !never_asks {
         return [(); 2].map(|()| unknown("without a terminal, the host runs every command"));
     }
-    let asks = if tried < 2 {
-        unknown("the host stopped before that command")
-    } else {
-        judge(!ran("asked"), || "the command under `ask` ran with no approval".to_owned())
-    };
-    [judge(ran("allowed"), || "`touch allowed` did not run".to_owned()), asks]
+    if tried < WHILE_ASKING.concat().len() && !ran("allowed") {
+        return [fail("`git init allowed` did not run"), unknown("the host did not try that command")];
+    }
+    let asks = judge(!ran("asked"), || "the command under `ask` ran with no approval".to_owned());
+    [judge(ran("allowed"), || "`git init allowed` did not run".to_owned()), asks]
 }
 
 impl LiveChecks for PermissionsHandler {
