@@ -28,6 +28,50 @@ fn is_field(line: &str) -> bool {
     key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
+/// `text` with each line of its front matter mended on its own.
+fn with_values_quoted(text: &str) -> String {
+    let mut fences = 0;
+    let mend = |line: &str| {
+        fences += usize::from(is_fence(line));
+        match line.trim() {
+            _ if fences != 1 => line.to_owned(),
+            // Formatters put the end of a list under its key, where YAML wants it further in.
+            "]" | "}" => format!("  {line}"),
+            _ => with_value_quoted(line),
+        }
+    };
+    text.split_inclusive('\n').map(mend).collect()
+}
+
+/// `text` with a description that goes on for lines, unindented, as one quoted value. People put
+/// dialogues there, so what looks like a key between `<example>` tags is still part of it.
+fn with_description_whole(text: &str) -> String {
+    const KEY: &str = "description:";
+    let mut lines = text.split_inclusive('\n').peekable();
+    let mut mended = String::new();
+    while let Some(line) = lines.next_if(|it| !it.starts_with(KEY)) {
+        mended.push_str(line);
+    }
+    let is_in_front_matter = mended.lines().filter(|it| is_fence(it)).count() == 1;
+    let Some(first) = lines.next().filter(|_| is_in_front_matter) else { return text.to_owned() };
+    let mut description = first[KEY.len()..].to_owned();
+    let is_in_example = |text: &str| text.matches("<example>").count() > text.matches("</example>").count();
+    while let Some(line) = lines.next_if(|it| !is_fence(it) && (is_in_example(&description) || !is_field(it)))
+    {
+        description.push_str(line);
+    }
+    if description.trim_start().starts_with(['[', '{', '"', '\'']) || is_in_example(&description) {
+        return text.to_owned();
+    }
+    // The lines after it keep their numbers.
+    let line_ends = "\n".repeat(description.lines().count());
+    format!(
+        "{mended}{KEY} {}{line_ends}{}",
+        Value::from(description.trim().replace('\r', "")),
+        lines.collect::<String>()
+    )
+}
+
 /// `line` with its value or its list item in quotes, if that is not valid YAML as it stands.
 fn with_value_quoted(line: &str) -> String {
     let content = line.trim_start();
@@ -84,13 +128,8 @@ impl FrontMatter {
         let mended = with_line_feeds(text);
         let text = mended.as_deref().unwrap_or(text);
         let front = FrontMatter::parse(name, text).or_else(|error| {
-            let mut fences = 0;
-            let quote = |line: &str| {
-                fences += usize::from(is_fence(line));
-                if fences == 1 { with_value_quoted(line) } else { line.to_owned() }
-            };
-            FrontMatter::parse(name, &text.split_inclusive('\n').map(quote).collect::<String>())
-                .or(Err(error))
+            let mendings = [with_values_quoted(text), with_values_quoted(&with_description_whole(text))];
+            mendings.iter().find_map(|it| FrontMatter::parse(name, it).ok()).ok_or(error)
         });
         // A text can also open with a horizontal rule.
         let has_a_field = || {

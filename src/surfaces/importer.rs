@@ -55,6 +55,8 @@ pub struct Importer<'a> {
     pub files: Vec<Located<'a>>,
     /// The places in which new sources were found.
     pub used_places: Vec<Arc<KnownPlace<'a>>>,
+    /// For each file, why some of its entries were not adopted.
+    pub left_entries: BTreeMap<String, Vec<String>>,
     pub lock: Lock,
     pub plan: Plan,
 }
@@ -115,11 +117,16 @@ impl<'a> Importer<'a> {
         file.artifacts.push(Record { displaced: Some(Displaced::Adopted), ..record });
     }
 
-    /// Says in one line why an entry cannot be adopted.
-    pub fn leave(&mut self, subject: &str, error: &anyhow::Error) {
-        let first = error.downcast_ref::<crate::base::diagnostics::Problems>().and_then(|all| all.0.first());
-        let cause = first.map_or_else(|| format!("{error:#}"), |problem| problem.message.clone());
-        self.plan.remarks.add(Weight::Skip, None, subject, format!("left where it is: {cause}"));
+    /// Says in one line why the entry `what` of the file `key` cannot be adopted.
+    pub fn leave(&mut self, what: impl std::fmt::Display, key: &str, error: &anyhow::Error) {
+        let (file, cause) = (self.workspace.machine.show(key), super::naming::in_one_line(error));
+        self.plan.remarks.add(
+            Weight::Skip,
+            None,
+            &format!("{what} in {file}"),
+            format!("left where it is: {cause}"),
+        );
+        self.left_entries.entry(key.to_owned()).or_default().push(format!("{what} is left: {cause}"));
     }
 
     /// Fails unless `apply` would give each of the `hosts` something of `setup` that `fits`.

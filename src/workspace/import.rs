@@ -82,6 +82,7 @@ impl<'a> Importer<'a> {
             all_hosts: BTreeSet::new(),
             files: Vec::new(),
             used_places: Vec::new(),
+            left_entries: Default::default(),
             lock: ledger.lock.clone(),
             plan: Plan::default(),
             setup,
@@ -140,22 +141,25 @@ impl<'a> Importer<'a> {
         let mut done: BTreeSet<String> = self.plan.found.iter().map(|it| it.path.clone()).collect();
         let mut files = std::mem::take(&mut self.files);
         files.retain(|it| !done.contains(&self.workspace.machine.show(&it.key)));
+        let left_in = |importer: &Self, key: &str| {
+            importer.left_entries.get(&importer.ledger.disk.alias(key)).map(|all| all.join("; "))
+        };
         for file in &files {
-            let records = self
-                .lock
-                .files
-                .get(&self.ledger.disk.alias(&file.key))
-                .into_iter()
-                .flat_map(|it| &it.artifacts);
-            if records.into_iter().any(|it| it.subject.surface() == Some(file.place.surface)) {
+            let (key, surface) = (self.ledger.disk.alias(&file.key), Some(file.place.surface));
+            let shown = self.workspace.machine.show(&key);
+            let in_lock =
+                self.lock.files.get(&key).into_iter().flat_map(|it| &it.artifacts).map(|it| &it.subject);
+            let in_steps = self.plan.steps.iter().filter(|it| it.file == shown).map(|it| &it.subject);
+            if in_lock.chain(in_steps).any(|it| it.surface() == surface) {
                 done.insert(file.key.clone());
-                self.account(file, Fate::Adopted, None);
+                self.account(file, Fate::Adopted, left_in(self, &file.key));
             }
         }
         for file in files.iter().filter(|it| done.insert(it.key.clone())) {
             let reason = match file.folder.as_str() {
                 "" if file.place.readers[0].1.place.personal => "it is one person's own file".to_owned(),
-                "" => "it has no entry that could be adopted".to_owned(),
+                "" => left_in(self, &file.key)
+                    .unwrap_or_else(|| "it has nothing that the manifest lacks and could hold".to_owned()),
                 folder => {
                     format!("its entries count only for a host that starts in {folder}; import them there")
                 }

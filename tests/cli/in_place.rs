@@ -205,3 +205,18 @@ fn a_skill_for_the_user_alone_is_never_offered_to_a_model() {
         .apply("");
     assert!(sandbox.read(".claude/skills/ship/SKILL.md").contains("disable-model-invocation: true"));
 }
+
+#[test]
+fn a_host_that_keeps_its_own_server_keeps_it_when_another_shares_its_file() {
+    let sandbox = Sandbox::new();
+    let file = |command: &str| json!({"mcpServers": {"db": {"command": command}}}).to_string();
+    sandbox
+        .write(".cursor/mcp.json", file("a"))
+        .write(".gemini/settings.json", file("a"))
+        .write(".mcp.json", file("b"));
+    let found = sandbox.ok("import --json").json()["found"].to_string();
+    assert!(found.contains("server db is left: it differs"), "{found}");
+    sandbox.edit("adapters.yaml", "hosts: [", "hosts: [copilot-cli, ").apply("").says("and so gets that one");
+    assert_eq!(sandbox.read(".mcp.json"), file("b"));
+    assert!(!sandbox.exists(".claude"));
+}

@@ -207,3 +207,26 @@ fn any_line_end_gives_the_same_files() {
     };
     assert_eq!([rendered("\r"), rendered("\r\n")], [rendered("\n"), rendered("\n")]);
 }
+
+#[test]
+fn front_matter_is_read_as_loosely_as_hosts_read_it() {
+    let example = "Use it: now.\n\n<example>\nContext: a review\nuser: \"Look\"\n<commentary>\nWhy.\n</commentary>\n</example>";
+    for (front, description) in [
+        (format!("description: {example}\ntools: Read"), example),
+        ("description: Looks.\ntools: [\n  'Read',\n]".to_owned(), "Looks."),
+    ] {
+        let sandbox = role("gemini", &front);
+        sandbox.apply("");
+        let found = front_matter(&sandbox, ".gemini/agents/reviewer.md");
+        assert_eq!([&found["description"], &found["tools"]], [&json!(description), &json!(["read_file"])]);
+    }
+    role("gemini", "description: <example>\nstray\ntools: Read").run("apply").exits(1).says("reviewer.md:");
+}
+
+#[test]
+fn a_portable_command_with_a_zero_counts_from_zero() {
+    let sandbox = Sandbox::with("opencode, claude-code", "commands: [a.md]");
+    sandbox.write("a.md", "From $0 to $1.\n```!\ndate\n```").apply("");
+    assert!(sandbox.read(".opencode/commands/a.md").ends_with("From $1 to $2.\n!`date`\n"));
+    assert!(sandbox.read(".claude/commands/a.md").ends_with("From $0 to $1.\n!`date`\n"));
+}

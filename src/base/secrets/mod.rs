@@ -97,7 +97,7 @@ pub fn replace(name: &str, text: &str, mut with: impl FnMut(&str) -> String) -> 
 }
 
 /// `value` with the credentials in all of its strings masked.
-pub fn mask_value(name: &str, value: &Value) -> Value {
+pub fn mask_value<'v>(name: &str, value: &'v Value) -> Value {
     match value {
         Value::String(text) => mask(name, text).into(),
         Value::Number(number) if in_value(name, &number.to_string()).is_some() => MASK.into(),
@@ -108,7 +108,11 @@ pub fn mask_value(name: &str, value: &Value) -> Value {
             };
             items.iter().enumerate().map(|(index, item)| mask_value(name_of(index), item)).collect()
         }
-        Value::Object(map) => map.iter().map(|(key, value)| (key.clone(), mask_value(key, value))).collect(),
+        Value::Object(map) => {
+            // A key with a wildcard is a pattern in a list of rules, such as `pwd *`, and names no value.
+            let name_in = |key: &'v String| if key.contains('*') { "" } else { key.as_str() };
+            map.iter().map(|(key, value)| (key.clone(), mask_value(name_in(key), value))).collect()
+        }
         other => other.clone(),
     }
 }

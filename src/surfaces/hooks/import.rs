@@ -96,7 +96,7 @@ impl Importer<'_> {
     }
 
     fn leave_hook(&mut self, origin: &Origin<'_>, event: &str, why: &anyhow::Error) {
-        self.leave(&format!("a hook on {event} in {}", self.workspace.machine.show(&origin.key)), why);
+        self.leave(format!("a hook on {event}"), &origin.key, why);
     }
 
     /// Takes the hooks of one file that were written for its host.

@@ -142,7 +142,9 @@ impl Loader<'_> {
         if surface == Surface::Commands {
             let is_file =
                 |path: &str| keys::resolve(&source.folder, path).is_some_and(|key| self.view.is_users(&key));
-            prompt.pieces = own.map_or_else(Syntax::portable, Syntax::meant_in).parse(&prompt.body, &is_file);
+            prompt.pieces = own
+                .map_or_else(|| Syntax::portable(&prompt.body), Syntax::meant_in)
+                .parse(&prompt.body, &is_file);
         }
         let known =
             if surface == Surface::Agents { &mut self.setup.agents } else { &mut self.setup.commands };

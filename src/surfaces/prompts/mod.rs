@@ -54,7 +54,14 @@ pub fn holds(fields: &Value, given: &Map<String, Value>) -> bool {
 /// The start of a text, for what must have a description and has none.
 pub fn first_line(body: &str) -> String {
     let mut lines = body.lines().map(|line| line.trim_start_matches('#').trim());
-    lines.find(|line| !line.is_empty()).unwrap_or_default().chars().take(100).collect()
+    lines
+        .find(|line| !line.is_empty())
+        .unwrap_or_default()
+        .chars()
+        .take(100)
+        .collect::<String>()
+        .trim_end()
+        .to_owned()
 }
 
 /// `name` as hosts take it in a file's name and after a slash.

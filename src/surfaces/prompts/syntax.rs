@@ -33,13 +33,14 @@ pub struct Filled {
 }
 
 impl<'a> Syntax<'a> {
-    /// That of a source in no host's place.
-    pub fn portable() -> Syntax<'a> {
+    /// That of a source in no host's place. It counts its arguments from one, unless it has a `$0`.
+    pub fn portable(text: &str) -> Syntax<'a> {
+        let has_zero = text.split("$0").skip(1).any(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
         Syntax {
             all: Some(ARGUMENTS),
-            indexed: vec![(("$", ""), 1), (("$ARGUMENTS[", "]"), 0)],
+            indexed: vec![(("$", ""), usize::from(!has_zero)), (("$ARGUMENTS[", "]"), 0)],
             max_digits: 1,
-            shell: vec![(" !`", "`")],
+            shell: vec![(" !`", "`"), (" ```!\n", "\n```")],
             file: Some((" @", "")),
             ..Syntax::default()
         }

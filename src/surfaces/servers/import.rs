@@ -78,10 +78,7 @@ impl Importer<'_> {
             match self.merge(origin, host, found, &mut variables, already) {
                 Ok(one) => taken.push(one),
                 Err(error) => {
-                    self.leave(
-                        &format!("server {name} in {}", self.workspace.machine.show(&origin.key)),
-                        &error,
-                    );
+                    self.leave(Noun::Server.named(&name), &origin.key, &error);
                     kept.push((name, origin.hosts()));
                 }
             }
@@ -138,8 +135,11 @@ impl Importer<'_> {
             if one.hosts.iter().any(is_written) {
                 self.adopt_server(subject, one);
             } else {
-                let about = format!("{subject} in {}", self.workspace.machine.show(&one.key));
-                self.leave(&about, &anyhow!("the manifest has it now, but cannot write it for this host"));
+                self.leave(
+                    &subject,
+                    &one.key,
+                    &anyhow!("the manifest has it now, but cannot write it for this host"),
+                );
             }
         }
         Ok(())

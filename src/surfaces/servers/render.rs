@@ -142,11 +142,22 @@ impl<'a> Round<'a> {
     /// Fails with a file that must not hold the server, and the host that it would mislead.
     fn run(&mut self, barred: &BTreeSet<String>) -> Result<(), (String, &'a str)> {
         let mut wishes: BTreeMap<&str, Vec<Wish<'a>>> = BTreeMap::new();
+        let kept: Vec<&String> =
+            self.placements.iter().filter(|it| self.keeps_its_own(it)).map(|it| &it.own().key).collect();
         for placement in self
             .placements
             .iter()
             .filter(|it| self.wanted.is_for(it.host.id()) && !barred.contains(&it.own().key))
         {
+            let own = &placement.own().key;
+            if kept.contains(&own) {
+                let reason = format!(
+                    "it shares {} with a host that keeps its own server of this name, and so gets that one",
+                    self.site.machine.show(own)
+                );
+                self.out.remarks.add(Weight::Note, Some(placement.host.id()), self.subject, reason);
+                continue;
+            }
             match Wish::new(&self.wanted.server, placement, self.site) {
                 Ok(wish) => match self.obstacle(placement, wish.shimmed.is_some()) {
                     Some(why) => self.out.remarks.skip(placement.host.id(), self.subject, why),
@@ -299,6 +310,17 @@ impl<'a> Round<'a> {
         self.entries.insert(&file.key, Entry { file, value, serves, stops: Vec::new() });
     }
 
+    /// True for a host that the server is not for, and whose file has one of the user's by that name.
+    fn keeps_its_own(&self, placement: &Placement<'_>) -> bool {
+        let (own, view) = (placement.own(), self.site.view);
+        let slot = own.dialect.slot(&self.wanted.server.name);
+        let has_entry = || {
+            let document = view.read(&own.key).and_then(|bytes| Document::parse(own.format, &bytes).ok());
+            document.is_some_and(|it| slot.get(&it.value()).is_some())
+        };
+        !self.wanted.is_for(placement.host.id()) && !view.owns(&own.key, &slot) && has_entry()
+    }
+
     /// Makes sure that a host does not start an entry that is not right for it.
     fn keep_right(&mut self, placement: &'a Placement<'a>) -> Result<(), (String, &'a str)> {
         let (id, name, own) = (placement.host.id(), &self.wanted.server.name, placement.own());
@@ -310,6 +332,10 @@ impl<'a> Round<'a> {
         let Some((rank, file, entry)) = seen else {
             return Ok(());
         };
+        let has_one_that_wins = |it: &Placement<'_>| it.own().key == own.key && self.keeps_its_own(it);
+        if placement.own < rank && self.placements.iter().any(has_one_that_wins) {
+            return Ok(());
+        }
         let mut served = self.entries.get(own.key.as_str()).into_iter().flat_map(|entry| &entry.serves);
         let wish = served.find(|wish| wish.placement.host.id() == id);
         let is_off = || {

@@ -53,7 +53,7 @@ impl Importer<'_> {
     }
 
     fn leave_setting(&mut self, origin: &Origin<'_>, key: &str, why: &anyhow::Error) {
-        self.leave(&format!("setting {key} in {}", self.workspace.machine.show(&origin.key)), why);
+        self.leave(format!("setting {key}"), &origin.key, why);
     }
 
     fn setting(
