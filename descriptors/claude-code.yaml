@@ -59,6 +59,7 @@ skills:
   user: "{{ home }}/skills"
   follows_links: true
   nested: true
+  folder_variable: ${CLAUDE_SKILL_DIR}
   user_only: { fields: { disable-model-invocation: true } }
 
 instructions:
@@ -105,6 +106,7 @@ commands:
   arguments: $ARGUMENTS
   # `$0` is the first argument.
   indexed: { $INDEX: 0, "$ARGUMENTS[INDEX]": 0 }
+  argument_names: arguments
   shell: [" !`COMMAND`", " ```!\nCOMMAND\n```"]
   file: " @PATH"
 
@@ -134,6 +136,7 @@ hooks:
   at: [hooks, "{{ event }}"]
   entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
   project_var: CLAUDE_PROJECT_DIR
+  off_by: { disableAllHooks: true }
   payload: { lacks: [timestamp, cursor_version, workspaceRoot], tool: [tool_name], input: [tool_input] }
   shell: posix-or-powershell
   deny:

@@ -66,6 +66,7 @@ agents:
   keeps: [model_reasoning_effort]
   models: '^(gpt-|o\d|codex)'
   access: { read-only: { default_permissions: ":read-only" }, workspace: { default_permissions: ":workspace" } }
+  access_aliases: { read-only: [{ sandbox_mode: read-only }], workspace: [{ sandbox_mode: workspace-write }] }
 
 tools:
   - { name: [exec_command, shell, shell_command, local_shell_call], kind: shell, subject: [input.cmd, input.command] }

@@ -78,6 +78,7 @@ instructions:
     shape: { description: "{{ description }}", applyTo: "{{ globs | from_root | commas }}" }
     triggers: { always: { applyTo: "**" } }
     default_trigger: manual
+    off_by: [{ excludeAgent: coding-agent }, { excludeAgent: cloud-agent }]
   project:
     - .github/copilot-instructions.md
     - AGENTS.md

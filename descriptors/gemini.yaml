@@ -61,6 +61,7 @@ skills:
 instructions:
   search: repository
   nested: true
+  listed_in: { at: [context, fileName], replaces: true }
   import: "@{{ path }}"
   project: GEMINI.md
   user: "{{ home }}/GEMINI.md"

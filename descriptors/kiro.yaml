@@ -35,6 +35,7 @@ instructions:
   rules:
     project: .kiro/steering
     shape: { name: "{{ name }}", description: "{{ description }}", fileMatchPattern: "{{ globs | from_root }}" }
+    placeholders: { '#\[\[file:([^\]]+)\]\]': "`$1` (read this file)" }
     triggers:
       { always: { inclusion: always }, files: { inclusion: fileMatch }, topic: { inclusion: auto }, manual: { inclusion: manual } }
 

@@ -57,6 +57,7 @@ skills:
 
 instructions:
   nested: true
+  listed_in: { at: [instructions] }
   search: repository
   project:
     - AGENTS.md
@@ -75,6 +76,7 @@ agents:
   models: '^\S+/\S+$'
   tools: { read: [read], grep: [grep], glob: [glob], shell: [bash], write: [edit], edit: [edit], web-fetch: [webfetch] }
   tool_aliases: { write: [write, patch], edit: [patch, multiedit], glob: [list], web-search: [websearch] }
+  off_by: [{ disable: true }]
   denied_by: [permission, tools]
   access: { read-only: { permission: { edit: deny, bash: deny } } }
   enforces_access: true
@@ -86,6 +88,7 @@ commands:
   shape: { description: "{{ description }}" }
   arguments: $ARGUMENTS
   positional: true
+  access_aliases: { read-only: [{ agent: plan }] }
   shell: "!`COMMAND`"
   file: " @PATH"
 

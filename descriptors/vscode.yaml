@@ -53,6 +53,7 @@ instructions:
     shape: { description: "{{ description }}", applyTo: "{{ globs | from_root | commas }}" }
     triggers: { always: { applyTo: "**" } }
     default_trigger: manual
+    off_by: [{ excludeAgent: coding-agent }, { excludeAgent: cloud-agent }]
 
 agents:
   project: [.github/agents, { path: .claude/agents, write: never }]
@@ -75,6 +76,13 @@ agents:
 commands:
   project: { path: .github/prompts, write: existing }
   suffix: .prompt.md
+  access_aliases: { read-only: [{ mode: ask }, { agent: ask }] }
+  placeholders:
+    '\$\{input:([^}:]+)[^}]*\}': "<$1: take it from the request, or ask for it>"
+    '\$\{workspaceFolder\}': .
+    '\$\{(?:selection|selectedText)\}': <the text that the user has selected>
+    '\$\{(file|fileBasename|fileDirname|fileBasenameNoExtension|workspaceFolderBasename)\}': "<$1: of what the user has open>"
+    '#file:(\S*[^\s.,;:)])': "`$1`"
   shape: { description: "{{ description }}" }
 
 tools:

@@ -4,9 +4,9 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use crate::document::Span;
 
-/// Where the target of each link, image and link definition stands, in the order of the text.
+/// Where the target of each link, image and link definition, in HTML too, stands, in the order of the text.
 pub fn link_targets(text: &str) -> Vec<Span> {
-    if !text.contains("](") && !text.contains("]:") {
+    if !["](", "]:", "src=", "href="].iter().any(|sign| text.contains(sign)) {
         return Vec::new();
     }
     let within = |span: &Span, start: usize, target: &str| {
@@ -19,7 +19,12 @@ pub fn link_targets(text: &str) -> Vec<Span> {
         .filter_map(|(_, it)| within(&it.span, text[it.span.clone()].find("]:")?, &it.dest))
         .collect();
     for (event, span) in parser.into_offset_iter() {
-        if let Event::Start(
+        if let Event::Html(_) | Event::InlineHtml(_) = event {
+            let starts = [" src=\"", " href=\""].iter().flat_map(|sign| {
+                text[span.clone()].match_indices(sign).map(|(at, sign)| span.start + at + sign.len())
+            });
+            targets.extend(starts.filter_map(|start| Some(start..start + text[start..span.end].find('"')?)));
+        } else if let Event::Start(
             Tag::Link { link_type: LinkType::Inline, dest_url, .. }
             | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
         ) = event

@@ -174,6 +174,8 @@ pub struct Skills {
     pub subfolders: bool,
     /// The host finds the skills of a folder below the root once it works there.
     pub nested: bool,
+    /// What the host replaces with a skill's own folder. A copy for other hosts gets the path.
+    pub folder_variable: Option<String>,
     /// How a skill says that only the user may start it. A host that has no way gets it as a command.
     pub user_only: Option<SkillMark>,
     /// The host also imports a skill as a ZIP archive.
@@ -218,10 +220,23 @@ pub struct Instructions {
     /// The host reads the files of a folder below the root once it works there. Another host gets
     /// a rule for that folder, or a line that points to the file.
     pub nested: bool,
+    /// A setting of the project that names more such files.
+    pub listed_in: Option<FileList>,
     /// A line that makes the host read another file: a template with `path`.
     pub import: Option<String>,
     /// Files for instructions that apply only to some files or tasks.
     pub rules: Option<PromptFiles>,
+}
+
+/// A setting whose value is a path or a glob, or a list of them.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["at"]))]
+pub struct FileList {
+    /// The keys that lead to it, in the host's settings.
+    pub at: Vec<String>,
+    /// They are names that the host looks for in each folder, in place of the usual ones.
+    pub replaces: bool,
 }
 
 /// A surface that falls short of native support.

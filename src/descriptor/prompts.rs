@@ -51,7 +51,11 @@ pub struct PromptFiles {
     pub denied_by: Vec<String>,
     /// The fields that give a role each access.
     pub access: BTreeMap<Access, Map<String, Value>>,
-    /// The host enforces those fields. Otherwise only a tool list does, or else the role's text.
+    /// Other fields that mean each access. They are read, and never written.
+    pub access_aliases: BTreeMap<Access, Vec<Map<String, Value>>>,
+    /// Fields with which a file is switched off or kept from the agent. No other host gets such a file.
+    pub off_by: Vec<Map<String, Value>>,
+    /// The host enforces the fields of `access`. Otherwise only a tool list does, or else the role's text.
     pub enforces_access: bool,
     /// What stands for a command's arguments.
     pub arguments: Option<String>,
@@ -59,6 +63,10 @@ pub struct PromptFiles {
     pub positional: bool,
     /// Other ways to name one argument, with `INDEX` for its number, and the number of the first.
     pub indexed: IndexMap<String, usize>,
+    /// The field that gives the arguments names, so that `$issue` stands for one of them.
+    pub argument_names: Option<String>,
+    /// Patterns for what only this host fills in, and the words that other hosts get for each.
+    pub placeholders: IndexMap<String, String>,
     /// What stands for the output of a shell line, with `COMMAND` for the line. The first is
     /// written. One that opens with a space counts only at the start of a word.
     pub shell: OneOrMany<String>,
@@ -84,6 +92,16 @@ impl PromptFiles {
     pub fn stem<'p>(&self, path: &'p str) -> Option<&'p str> {
         path.strip_suffix(self.suffix())
             .or_else(|| self.other_suffixes.iter().find_map(|it| path.strip_suffix(it)))
+    }
+
+    /// `text` with this host's own placeholders put in words.
+    pub fn in_words(&self, text: &str) -> String {
+        self.placeholders.iter().fold(text.to_owned(), |text, (pattern, words)| match regex_lite::Regex::new(
+            pattern,
+        ) {
+            Ok(pattern) => pattern.replace_all(&text, words.as_str()).into_owned(),
+            Err(_) => text,
+        })
     }
 
     /// The field of the shape that is made of `hole`.

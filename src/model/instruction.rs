@@ -1,11 +1,15 @@
 //! Standing instructions: a text that always holds, or a rule that holds under a condition.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::prompt::is_same_name;
 use super::source::Source;
+use crate::base::globs;
 
 /// When a host sends a rule to its model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
@@ -61,10 +65,23 @@ impl Instruction {
         self.is_rule_file || self.trigger != Trigger::Always
     }
 
-    /// True if the two would be the same rule file.
+    /// True if the two are one rule: by their name, or as two hosts' files that say the same.
     pub fn is_namesake_of(&self, other: &Instruction) -> bool {
         let are_rules = self.is_rule() && other.is_rule() && self.source.folder == other.source.folder;
-        are_rules && self.name.replace('/', "-").eq_ignore_ascii_case(&other.name.replace('/', "-"))
+        let is_one_host = self.source.host == other.source.host;
+        let is_copy = || {
+            !is_one_host
+                && self.is_rule_file
+                && other.is_rule_file
+                && (&self.text, self.trigger) == (&other.text, other.trigger)
+                && self.scope() == other.scope()
+        };
+        are_rules && (is_same_name(&self.name, &other.name, is_one_host) || is_copy())
+    }
+
+    /// Its globs, in a form that is equal for all spellings of one scope.
+    pub fn scope(&self) -> BTreeSet<String> {
+        self.globs.iter().flat_map(|it| globs::alternatives(it)).map(|it| globs::from_root(&it)).collect()
     }
 
     /// True for a host's main instruction file, as opposed to a rule or a file that no host knows.

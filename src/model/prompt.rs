@@ -23,8 +23,12 @@ pub struct Prompt {
     pub body: String,
     /// A command's text, divided at what a host fills in.
     pub pieces: Vec<Piece>,
+    /// Its text calls the first argument `$0` rather than `$1`.
+    pub counts_from_zero: bool,
     /// `None` means every chosen host.
     pub hosts: Option<Vec<String>>,
+    /// Its own host has it switched off.
+    pub is_off: bool,
     /// Keys of the source that only some hosts understand.
     pub others: Map<String, Value>,
     /// Those of them that take away a tool of no known kind.
@@ -35,8 +39,14 @@ pub struct Prompt {
 }
 
 impl Prompt {
+    /// True if the two are one role or command to their users. `git/sum` and `git-sum` are, unless one host has both.
+    pub fn is_namesake_of(&self, other: &Prompt) -> bool {
+        let is_same_name = is_same_name(&self.name, &other.name, self.source.host == other.source.host);
+        is_same_name && self.source.folder == other.source.folder
+    }
+
     pub fn is_for(&self, host: &str) -> bool {
-        self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|it| it == host))
+        !self.is_off && self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|it| it == host))
     }
 }
 
@@ -58,4 +68,10 @@ pub struct Tools {
     pub kinds: BTreeSet<ToolKind>,
     /// Names of no known kind.
     pub others: Vec<String>,
+}
+
+/// Hosts differ in case and in what they put between words. With `is_exact`, only case is passed over.
+pub(super) fn is_same_name(one: &str, other: &str, is_exact: bool) -> bool {
+    let plain = |c: char| if is_exact || c.is_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    one.chars().map(plain).eq(other.chars().map(plain))
 }

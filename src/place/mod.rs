@@ -60,6 +60,11 @@ pub trait View: Sync {
             && (!self.is_ours(key) || !self.user_text(key).is_empty())
     }
 
+    /// The keys of the user's files that a path or a glob matches.
+    fn users_files(&self, _glob: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn is_file(&self, _key: &str) -> bool {
         false
     }
@@ -134,6 +139,11 @@ impl<'a> Reader<'a> {
 
     pub fn new(host: &'a Host, scope: Scope, named: Vec<Spot<'a>>, view: &dyn View) -> Reader<'a> {
         Reader { host, scope, spots: Vec::new(), named: named.into() }.within("", view)
+    }
+
+    /// The places as the descriptor names them.
+    pub fn named(&self) -> &[Spot<'a>] {
+        &self.named
     }
 
     /// The same places, inside a folder of the project. The root is the empty one.

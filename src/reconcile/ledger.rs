@@ -186,6 +186,11 @@ impl View for Ledger<'_> {
         self.lock.files.get(key).is_some_and(|file| file.created) || self.lock.folders.contains(key)
     }
 
+    fn users_files(&self, glob: &str) -> Vec<String> {
+        let all = self.disk.workspace.sources().matches(glob).unwrap_or_default().into_iter();
+        all.map(|it| it.key).filter(|key| self.is_users(key) && self.is_file(key)).collect()
+    }
+
     fn is_file(&self, key: &str) -> bool {
         self.disk.real(key).is_ok_and(|path| path.is_file())
     }

@@ -154,7 +154,8 @@ impl Planner<'_> {
         record.artifacts.sort_unstable_by(|one, other| one.at.cmp(&other.at));
         let changes = store.finish(&mut record)?;
         // Teams link their instruction files to one text, which can have any name.
-        let leads_to_markdown = *first == Slot::Region && path.extension().is_some_and(|it| it == "md");
+        let leads_to_markdown =
+            *first == Slot::Region && path.is_file() && path.extension().is_some_and(|it| it == "md");
         ensure!(
             changes.is_empty()
                 || is_user_key(key)

@@ -91,7 +91,9 @@ impl<'a> Loader<'a> {
 
     fn fault(&mut self, key: &str, index: usize, error: &anyhow::Error) {
         let fault = Fault::new(&[key, &index.to_string()], format!("{error:#}"));
-        self.faults.push(fault.hint("paths start at the manifest's folder"));
+        self.faults.push(fault.hint(
+            "paths start at the manifest's folder; if it was moved or deleted, change or remove this entry",
+        ));
     }
 
     /// Gives `load` each match. If it fails, so does the manifest.

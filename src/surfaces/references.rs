@@ -57,7 +57,10 @@ impl<'a> Passage<'a> {
     /// root, or be no path at all, and so it stays as it was typed.
     fn link_target(&self, site: &Site<'_>, path: &str) -> Option<String> {
         if let Some(from_root) = self.root_link.and_then(|sign| path.strip_prefix(sign)) {
-            return keys::resolve("", from_root);
+            // The root is that of the package which holds the rule, or else the project's.
+            let mut candidates =
+                keys::ancestors(self.key).skip(3).filter_map(|it| keys::resolve(it, from_root));
+            return candidates.find(|it| site.view.is_users(it)).or_else(|| keys::resolve("", from_root));
         }
         if path.is_empty() || path.starts_with('/') || path.contains([':', '*']) {
             return None;

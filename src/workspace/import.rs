@@ -106,6 +106,9 @@ impl<'a> Importer<'a> {
         if named.is_empty() {
             importer.add_hosts_of_sources(&mut everyone);
         }
+        if everyone.is_empty() && !importer.plan.found.is_empty() {
+            importer.plan.remarks.note("", "no file here is one host's own, so name your hosts under `hosts:`; `adapters list` shows them");
+        }
         if !matches!(importer.setup.hosts, Some(HostList::All(_))) {
             everyone.into_iter().for_each(|host| importer.list("hosts", host));
         }
@@ -169,7 +172,7 @@ impl<'a> Importer<'a> {
     }
 
     /// Adds the hosts whose own files the new sources are. A file that is no host's own adds one only
-    /// if none of the others reads it, and a main instruction file only if there is no other.
+    /// if none of the others reads it, and a main instruction file that many share adds none.
     fn add_hosts_of_sources(&self, hosts: &mut BTreeSet<String>) {
         let (claimed, shared): (Vec<_>, Vec<_>) = self.used_places.iter().partition(|it| it.claimed_by > 0);
         for place in claimed.into_iter().chain(shared) {
@@ -177,7 +180,7 @@ impl<'a> Importer<'a> {
                 if place.claimed_by > 0 { &place.readers[..place.claimed_by] } else { &place.readers };
             let is_served = candidates.iter().any(|(host, _)| hosts.contains(host.id()));
             let is_main_file = place.claimed_by == 0 && !place.is_folder;
-            if !is_served && (!is_main_file || hosts.is_empty()) {
+            if !is_served && !is_main_file {
                 hosts.insert(place.owner().id().to_owned());
             }
         }

@@ -62,7 +62,7 @@ fn import_writes_only_the_manifest_and_accounts_for_every_file() {
 fn files_that_differ_keep_their_hosts_and_the_rest_get_the_most_widely_read() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "Safe: reset-db\n").write("CLAUDE.md", "Never: reset-db\n");
-    sandbox.ok("import").says("CLAUDE.md: it differs from AGENTS.md").says("to join them");
+    sandbox.ok("import").says("CLAUDE.md differs from AGENTS.md").says("to join them");
     sandbox.ok("undo");
     carry(&sandbox, ALL);
     assert_eq!(
@@ -219,4 +219,67 @@ fn a_host_that_keeps_its_own_server_keeps_it_when_another_shares_its_file() {
     sandbox.edit("adapters.yaml", "hosts: [", "hosts: [copilot-cli, ").apply("").says("and so gets that one");
     assert_eq!(sandbox.read(".mcp.json"), file("b"));
     assert!(!sandbox.exists(".claude"));
+}
+
+#[test]
+fn text_that_is_added_beside_our_region_takes_nothing_away() {
+    for (source, other) in [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")] {
+        let sandbox = Sandbox::with("claude-code, codex", &format!("instructions: [{source}]"));
+        sandbox.write(source, "One.\n").apply("");
+        let text = sandbox.read(other) + "Two.\n";
+        sandbox.write(other, &text).ok("import").says("to share it, move it into");
+        sandbox.apply("");
+        assert_eq!(sandbox.read(other), text);
+    }
+}
+
+#[test]
+fn files_that_were_equal_are_not_doubled_when_they_drift() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "One.\nTwo.\n").write("CLAUDE.md", "One.\nTwo.\n");
+    carry(&sandbox, "claude-code, codex");
+    sandbox
+        .write("AGENTS.md", "One.\nTwo!\nThree.\nTwo.\n")
+        .apply("")
+        .says("CLAUDE.md is nearly, but no longer, a copy of AGENTS.md");
+    assert_eq!(sandbox.read("CLAUDE.md"), "One.\nTwo.\n");
+}
+
+#[test]
+fn a_file_that_many_hosts_share_chooses_none() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "One.\n").ok("import").says("name your hosts");
+    assert_eq!(sandbox.value("adapters.yaml")["hosts"], json!([]));
+}
+
+#[test]
+fn files_that_a_setting_names_are_read_and_carried() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("AGENTS.md", "One.\n")
+        .write(".gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}"#);
+    sandbox.write("opencode.json", r#"{"instructions": ["docs/*.md"]}"#).write("docs/style.md", "Tabs.\n");
+    carry(&sandbox, "gemini, opencode");
+    assert_eq!(sandbox.read("AGENTS.md"), "One.\n");
+    assert!(sandbox.read("GEMINI.md").contains("-->\n@docs/style.md\n<!--"));
+}
+
+#[test]
+fn what_is_switched_off_on_its_own_host_reaches_no_other() {
+    let sandbox = Sandbox::new();
+    let hooks = json!({"disableAllHooks": true, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "./stop.sh"}]}]}});
+    sandbox
+        .write(".claude/settings.json", hooks.to_string())
+        .write(".opencode/agents/a.md", "---\ndisable: true\n---\nLook.");
+    sandbox.write(
+        ".github/instructions/a.instructions.md",
+        "---\napplyTo: '**'\nexcludeAgent: coding-agent\n---\nReview.",
+    );
+    carry(&sandbox, "claude-code, gemini");
+    assert!(
+        !sandbox.exists(".gemini")
+            && !sandbox.exists("GEMINI.md")
+            && !sandbox.exists(".claude/rules")
+            && !sandbox.exists(".claude/agents")
+    );
 }

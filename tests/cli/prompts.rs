@@ -230,3 +230,66 @@ fn a_portable_command_with_a_zero_counts_from_zero() {
     assert!(sandbox.read(".opencode/commands/a.md").ends_with("From $1 to $2.\n!`date`\n"));
     assert!(sandbox.read(".claude/commands/a.md").ends_with("From $0 to $1.\n!`date`\n"));
 }
+
+#[test]
+fn a_hosts_own_words_arrive_with_their_meaning() {
+    for (key, file, text, written, expected) in [
+        (
+            "agents",
+            ".codex/agents/a.toml",
+            "developer_instructions = 'x'\nsandbox_mode = 'read-only'",
+            ".gemini/agents/a.md",
+            "[read_file,",
+        ),
+        (
+            "commands",
+            ".opencode/commands/a.md",
+            "---\nagent: plan\n---\nPlan.",
+            ".gemini/commands/a.toml",
+            "You are read-only",
+        ),
+        (
+            "commands",
+            ".claude/commands/a.md",
+            "It costs $5.00; awk '{print $2}'",
+            ".gemini/commands/a.toml",
+            "$0 stands for the first",
+        ),
+        (
+            "commands",
+            ".claude/commands/a.md",
+            "---\narguments: [pr, why]\n---\nFix $why, $whyever",
+            ".gemini/commands/a.toml",
+            "Fix $1, $whyever",
+        ),
+        (
+            "commands",
+            ".github/prompts/a.prompt.md",
+            "In ${workspaceFolder}/src fix ${input:bug:Which?}",
+            ".gemini/commands/a.toml",
+            "In ./src fix <bug: take it",
+        ),
+        (
+            "skills",
+            ".claude/skills/a/SKILL.md",
+            "Run ${CLAUDE_SKILL_DIR}/go.sh",
+            ".agents/skills/a/SKILL.md",
+            "Run .agents/skills/a/go.sh",
+        ),
+    ] {
+        let sandbox = Sandbox::with("gemini", &format!("{key}: [{file}]"));
+        sandbox.write(file, text).apply("");
+        assert!(sandbox.read(written).contains(expected), "{}", sandbox.read(written));
+    }
+}
+
+#[test]
+fn commands_that_only_a_flat_folder_confuses_are_two() {
+    let sandbox = Sandbox::with("gemini, cursor", "commands: [.claude/commands/**/*.md]");
+    sandbox
+        .write(".claude/commands/a/b.md", "One.")
+        .write(".claude/commands/a-b.md", "Two.")
+        .write(".claude/commands/empty.md", "");
+    sandbox.apply("").says("for cursor: another one gets the same file");
+    assert!(sandbox.exists(".gemini/commands/a/b.toml") && sandbox.exists(".gemini/commands/a-b.toml"));
+}

@@ -153,3 +153,27 @@ fn links_follow_rules_roles_and_skills_too() {
     assert!(sandbox.read(".claude/agents/a.md").contains("[a](../../docs/a.md)"));
     assert!(sandbox.read(".claude/skills/s/SKILL.md").contains("[a](../../../docs/a.md) [b](b.md)"));
 }
+
+#[test]
+fn a_folder_keeps_its_links_and_its_odd_name_and_repeats_nothing_of_the_root() {
+    let sandbox = Sandbox::with(
+        "claude-code, codex",
+        "instructions: [CLAUDE.md, 'app/*/CLAUDE.md', 'app/*/.cursor/rules/*.mdc']",
+    );
+    sandbox
+        .write("CLAUDE.md", "@style.md")
+        .write("style.md", "Tabs.")
+        .write("app/[id]/CLAUDE.md", "Own. <img src=\"a.png\">\n@../../style.md");
+    sandbox
+        .write(
+            "app/[id]/.cursor/rules/r.mdc",
+            "---\nglobs: *.tsx\n---\n[a](mdc:a.png) <img src=\"../../a.png\">",
+        )
+        .write("app/[id]/a.png", "")
+        .apply("");
+    let expected = "---\npaths: [\"app/?id?/**/*.tsx\"]\n---\n[a](../../../../app/[id]/a.png) <img src=\"../../../../app/[id]/a.png\">\n";
+    assert_eq!(sandbox.read(".claude/rules/app/id/r.md"), expected);
+    assert!(
+        sandbox.read("AGENTS.md").contains("Tabs.") && !sandbox.read("app/[id]/AGENTS.md").contains("Tabs.")
+    );
+}

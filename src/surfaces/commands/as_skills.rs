@@ -27,7 +27,7 @@ fn as_skill(command: &Prompt, site: &Site<'_>) -> Result<(Skill, bool)> {
     let name = slug(&command.name);
     ensure!(is_name(&name), "the host takes commands as skills, and this cannot be a skill's name");
     let description = command.description.clone().unwrap_or_default();
-    let body = Syntax::default().write(&command.pieces)?;
+    let body = command.filled(Syntax::default())?;
     let text = front_matter::join(&json!({"name": name, "description": description}), &[], &body.text)?;
     let files = [(FILE_NAME.to_owned(), Blob::text(text, None))].into();
     let is_user_only = says_user_only(&command.others.clone().into(), &files, site.catalog);
@@ -41,7 +41,10 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
     site.with(unable).readers(Surface::Commands, &mut out.remarks);
     let mut by_hosts: BTreeMap<Vec<&str>, Vec<(Skill, Subject)>> = BTreeMap::new();
     let mut seen = HashSet::new();
-    for command in setup.commands.iter().filter(|it| !able.is_empty() && seen.insert(it.identity())) {
+    for (index, command) in setup.commands.iter().enumerate() {
+        if able.is_empty() || setup.commands[..index].iter().any(|it| it.is_namesake_of(command)) {
+            continue;
+        }
         let subject = Noun::Command.named(&command.name);
         let hosts: Vec<&str> = able.iter().map(|host| host.id()).filter(|id| command.is_for(id)).collect();
         let skill = as_skill(command, site).and_then(|(skill, asks_the_model)| {
@@ -49,6 +52,7 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
                 .skills
                 .iter()
                 .any(|it| it.name == skill.name && it.source.folder == skill.source.folder);
+            let is_taken = is_taken || !seen.insert((&command.source.folder, skill.name.clone()));
             ensure!(!is_taken, "the host takes commands as skills, and a skill has this name");
             Ok((skill, asks_the_model))
         });

@@ -22,6 +22,7 @@ use crate::reconcile::lock::Record;
 use crate::surfaces::hooks::line::HookLine;
 use crate::surfaces::importer::{Importer, Origin};
 use crate::surfaces::own_program;
+use crate::surfaces::prompts::holds;
 
 /// True if `artifact` is on the same event and has all that the user may have put in the entry.
 fn replaces(artifact: &Artifact, found: &FoundHook) -> bool {
@@ -67,7 +68,17 @@ fn check_unconfined(caller: &Caller) -> Result<()> {
 impl Importer<'_> {
     pub fn hooks(&mut self) -> Result<()> {
         let already = self.setup.hooks.len();
-        let origins = self.origins(Surface::Hooks);
+        let mut origins = self.origins(Surface::Hooks);
+        let is_off = |origin: &mut Origin<'_>| {
+            let mut marks = origin
+                .readers
+                .iter()
+                .filter_map(|(host, spot)| Some((host.descriptor.hooks.as_ref()?, spot)));
+            marks.any(|(hooks, spot)| holds(&self.finder.document_of(spot), &hooks.off_by))
+        };
+        for origin in origins.extract_if(.., is_off).collect::<Vec<_>>() {
+            self.leave("every hook", &origin.key, &anyhow::anyhow!("the file switches its hooks off"));
+        }
         // A shim's entry on one host may stand for a hook in another's own form, so those come first.
         for origin in &origins {
             self.native_hooks(origin, already);

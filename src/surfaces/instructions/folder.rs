@@ -37,6 +37,8 @@ pub struct Folder<'a> {
     pub key: String,
     pub readers: Vec<Reader<'a>>,
     pub messages: Vec<Message>,
+    /// The messages before this one are files of the user's that the manifest does not name.
+    first_source: usize,
     pub regions: BTreeMap<String, Region>,
     /// The messages that each file of the user's holds.
     pub users_files: HashMap<String, BTreeSet<usize>>,
@@ -82,7 +84,8 @@ impl<'a> Folder<'a> {
     ) -> Folder<'a> {
         let readers = at_root.iter().map(|reader| files_of(reader, key, site)).collect();
         let (messages, regions, users_files) = Default::default();
-        let mut folder = Folder { site, key: key.to_owned(), readers, messages, regions, users_files };
+        let mut folder =
+            Folder { site, key: key.to_owned(), readers, messages, first_source: 0, regions, users_files };
         let own_files: Vec<BTreeSet<String>> =
             folder.readers.iter().map(|it| it.spots.iter().map(|it| it.key.clone()).collect()).collect();
         folder.follow_imports();
@@ -105,10 +108,9 @@ impl<'a> Folder<'a> {
                 }
             }
         }
-        let first_source = folder.messages.len() - sources.len();
-        for message in first_source..folder.messages.len() {
-            let hosts =
-                (0..folder.readers.len()).filter(|&host| folder.is_given(message, host, first_source));
+        folder.first_source = folder.messages.len() - sources.len();
+        for message in folder.first_source..folder.messages.len() {
+            let hosts = (0..folder.readers.len()).filter(|&host| folder.is_given(message, host));
             folder.messages[message].given_to = hosts.collect();
         }
         folder
@@ -172,7 +174,7 @@ impl<'a> Folder<'a> {
 
     /// Whether the manifest gives a source to a host. Of main files that differ, and of rules
     /// that share a name, a host keeps its own, and one that has none gets the foremost.
-    fn is_given(&self, message: usize, host: usize, first_source: usize) -> bool {
+    fn is_given(&self, message: usize, host: usize) -> bool {
         let (own, id) = (&self.messages[message].instruction, self.readers[host].host.id());
         if !own.is_for(id) {
             return false;
@@ -190,7 +192,27 @@ impl<'a> Folder<'a> {
                 && is_rival(rival)
                 && (self.is_told(other, host, None) || comes_first && rival.is_for(id))
         };
-        self.is_told(message, host, None) || !(first_source..self.messages.len()).any(beats_it)
+        if self.is_told(message, host, None) {
+            return true;
+        }
+        !(self.first_source..self.messages.len()).any(beats_it) && self.drifted_copy(message, host).is_none()
+    }
+
+    /// The host's own file, if that is no source and repeats most of the main file `message`.
+    pub fn drifted_copy(&self, message: usize, host: usize) -> Option<&Source> {
+        let source = Some(&self.messages[message].instruction).filter(|it| it.is_main_file())?;
+        let is_copy = |it: &&Message| {
+            let is_read = it.had_by.contains(&host);
+            let lines = || it.instruction.text.lines().filter(|line| !line.trim().is_empty());
+            let is_mostly_the_same = || {
+                let known: BTreeSet<&str> = source.text.lines().collect();
+                let shared = lines().filter(|line| known.contains(line)).count() * 2;
+                shared >= lines().count()
+                    && shared >= source.text.lines().filter(|line| !line.trim().is_empty()).count()
+            };
+            is_read && it.instruction.text != source.text && is_mostly_the_same()
+        };
+        self.messages[..self.first_source].iter().find(is_copy).map(|it| &it.instruction.source)
     }
 
     pub fn is_present(&self, key: &str) -> bool {

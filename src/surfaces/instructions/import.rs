@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::InstructionsHandler;
+use super::listed::listed_files;
 use crate::model::Surface;
-use crate::model::found::Fate;
+use crate::model::artifact::Slot;
+use crate::model::found::{Fate, Found};
 use crate::model::instruction::Instruction;
 use crate::place::known::Located;
 use crate::place::{Site, View};
@@ -58,10 +60,30 @@ impl<'a> Importer<'a> {
                 None => self.leave_file(&file, "it has no text"),
             }
         }
+        self.name_listed_files(&taken);
         let catalog = &self.workspace.catalog;
         self.name_prompt_files(&InstructionsHandler, rules, |key| {
             super::load::dialect_by_suffix(catalog, key).is_some()
         });
+    }
+
+    /// Names the files that hosts read because a setting of theirs lists them.
+    fn name_listed_files(&mut self, taken: &Taken) {
+        let hosts = self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id));
+        let listed = hosts.flat_map(|host| listed_files(host, &[], &self.site()));
+        let mut all: Vec<String> = listed.flat_map(|glob| self.ledger.users_files(&glob)).collect();
+        all.retain(|key| self.files.iter().all(|it| it.key != *key));
+        for key in all {
+            let is_new = self.ledger.real(&key).is_some_and(|real| !taken.contains_key(&real));
+            let loaded =
+                self.load_alone(&InstructionsHandler, Surface::Instructions, &[&key]).unwrap_or_default();
+            let reason = loaded.unreadable.first().map(|it| in_one_line(&it.error));
+            if is_new && reason.is_none() {
+                self.list("instructions", key.as_str());
+            }
+            let outcome = if reason.is_some() { Fate::Left } else { Fate::Source };
+            self.plan.found.push(Found { surface: Surface::Instructions, path: key, outcome, reason });
+        }
     }
 
     fn site(&self) -> Site<'a> {
@@ -109,6 +131,18 @@ impl<'a> Importer<'a> {
         }
         let foremost =
             neighbours().find(|it| it.is_main_file() && it.hosts.is_none() && it.source.host != source.host);
+        // As a source, it would take the place of the text that its hosts get through our region.
+        if let Some(foremost) =
+            foremost.filter(|_| self.ledger.owns(&self.ledger.alias(&source.key), &Slot::Region))
+        {
+            let shared = show(&foremost.source.key);
+            return self.leave_file(
+                file,
+                format!(
+                    "only its own hosts read the text outside our region; to share it, move it into {shared}"
+                ),
+            );
+        }
         let mut reason = None;
         let mut instruction = instruction.clone();
         if let Some(foremost) = foremost {
@@ -119,15 +153,20 @@ impl<'a> Importer<'a> {
                 .any(|it| self.ledger.real(it).as_ref() == Some(&foremost.source.real));
             if !is_importing {
                 let advice = format!(
-                    "to join them, move its text into {shared} and delete it; `apply` then sends its hosts there"
+                    "to join them, move its text into {shared}, and delete it and its entry in the manifest"
                 );
                 let note =
-                    format!("it differs from {shared}, which the hosts that read neither get; {advice}");
-                self.plan.remarks.note(&own, note);
+                    format!("{own} differs from {shared}, which hosts that read neither get; {advice}");
+                self.plan.remarks.note(Surface::Instructions, note);
             }
             reason = Some(format!("the hosts that read it keep it, and the others get {shared}"));
-            instruction.hosts = Some(vec![owner.id().to_owned()]);
-            self.list("instructions", json!({"path": source.key, "hosts": [owner.id()]}));
+            let mut hosts: Vec<&str> = file.place.readers.iter().map(|(host, _)| host.id()).collect();
+            // The others that read it go on doing so, and are never given it.
+            hosts.retain(|id| {
+                if file.place.claimed_by > 0 { *id == owner.id() } else { self.all_hosts.contains(*id) }
+            });
+            instruction.hosts = Some(hosts.iter().map(|id| (*id).to_owned()).collect());
+            self.list("instructions", json!({"path": source.key, "hosts": hosts}));
         } else {
             self.list("instructions", source.key.as_str());
             self.take(&instruction, taken);

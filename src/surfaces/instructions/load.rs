@@ -14,7 +14,7 @@ use crate::model::{Noun, Surface};
 use crate::place::sources::Match;
 use crate::surfaces::loader::Loader;
 use crate::surfaces::prompts::load::{check_namesakes, extra_of, file_path, is_readme};
-use crate::surfaces::prompts::words;
+use crate::surfaces::prompts::{holds, words};
 
 /// The dialect of the one kind of rule file whose name ends like `key`, unless that is plain Markdown.
 pub fn dialect_by_suffix<'c>(catalog: &'c Catalog, key: &str) -> Option<&'c PromptFiles> {
@@ -110,6 +110,14 @@ impl Loader<'_> {
             }
         }
         front.source.refuse(faults)?;
+        if let Some(own) = own {
+            instruction.text = own.in_words(&instruction.text);
+            if own.off_by.iter().any(|given| holds(&fields, given)) {
+                instruction.hosts = Some(Vec::new());
+                let reason = "its own host keeps it from the coding agent, so no other gets it";
+                self.setup.remarks.note(Noun::Rule.named(&instruction.name), reason);
+            }
+        }
         instruction.has_imports =
             owner.is_none_or(|it| it.descriptor.instructions.as_ref().is_some_and(|it| it.import.is_some()));
         instruction.root_link = own.and_then(|it| it.root_link.clone());

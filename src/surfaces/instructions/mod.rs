@@ -3,6 +3,7 @@
 mod check;
 mod folder;
 mod import;
+mod listed;
 mod live;
 mod load;
 mod place;

@@ -1,10 +1,11 @@
 //! Rule files, and the marked region of each instruction file, in every folder that has instructions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use super::folder::{Folder, Message, Region, block, rule_reader};
 use super::place::import_line;
-use super::rule;
+use super::{listed, rule};
 use crate::base::keys;
 use crate::descriptor::{Search, Spot, Write};
 use crate::document::region::{Marked, without_markers};
@@ -20,7 +21,8 @@ use crate::surfaces::references::{Imports, Passage};
 
 /// `asked` is a line to add for hosts that do not enforce the main agent's access.
 pub fn render(setup: &Setup, asked: Option<&str>, site: &Site<'_>, out: &mut Rendered) {
-    let readers = site.readers(Surface::Instructions, &mut out.remarks);
+    let mut readers = site.readers(Surface::Instructions, &mut out.remarks);
+    readers.iter_mut().for_each(|reader| listed::follow_setting(reader, &setup.settings, site));
     let mut by_folder: BTreeMap<&str, Vec<&Instruction>> = [("", Vec::new())].into();
     setup.instructions.iter().for_each(|it| by_folder.entry(&it.source.folder).or_default().push(it));
     let mut folders: Vec<Folder<'_>> =
@@ -33,16 +35,30 @@ pub fn render(setup: &Setup, asked: Option<&str>, site: &Site<'_>, out: &mut Ren
     let pointers: Vec<_> =
         folders.iter_mut().flat_map(|folder| give_conditions(folder, &rules, out)).collect();
     for (rule, host) in pointers {
-        let reason = "the host gets no rule file, so a line in its instructions points to the source";
-        out.remarks.degraded(readers[host].host.id(), Level::InstructionBacked, "rules", reason);
+        let reason =
+            "no rule file of the host can say when it applies, so a line in its instructions points to it";
+        out.remarks.degraded(
+            readers[host].host.id(),
+            Level::InstructionBacked,
+            Noun::Rule.named(&rule.name),
+            reason,
+        );
         folders[0].add_pointer(rule.pointer(&site.machine.show(&rule.source.key)), &rule, [host]);
     }
     point_to_nested_skills(setup, &mut folders[0]);
     keep_pointers_to_unreadable(setup, &mut folders[0]);
+    // What a root file holds is not repeated in a folder's file of the same name.
+    let mut told_at_root: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     for folder in &mut folders {
         folder.place(|rule, host| rules.write(rule, host, out));
         folder.report(out);
-        folder.regions.iter().for_each(|(key, region)| folder.write(key, region, out));
+        for (key, region) in &folder.regions {
+            let mut told = told_at_root.get(keys::file_name(key)).cloned().unwrap_or_default();
+            folder.write(key, region, &mut told, out);
+            if folder.key.is_empty() {
+                told_at_root.insert(key.clone(), told);
+            }
+        }
     }
 }
 
@@ -134,6 +150,10 @@ impl RuleFiles<'_> {
         let key = keys::below(&folder.key, &files.file_name(&rule.name));
         let is_users_link =
             site.view.exists(&key) && site.view.real(&key).as_ref() == Some(&rule.source.real);
+        // `a/b` and `a-b` are one name to a host with no subfolders.
+        if out.artifacts.iter().any(|it| it.file == key && !it.sources.contains(&rule.source.key)) {
+            return Vec::new();
+        }
         if !is_users_link {
             // Hosts follow a rule's imports at the start, whatever its scope, so it holds their text itself.
             let imports = &mut Imports { line: &|_| None, told: &mut vec![rule.source.real.clone()] };
@@ -171,7 +191,8 @@ impl Folder<'_> {
         lines.all(|line| line.as_ref() == Some(&first)).then_some(first)
     }
 
-    fn write(&self, key: &str, region: &Region, out: &mut Rendered) {
+    /// `told` has the real paths of the files whose text its readers have, and gains those that it holds.
+    fn write(&self, key: &str, region: &Region, told: &mut Vec<PathBuf>, out: &mut Rendered) {
         let site = self.site;
         let mut artifact = Artifact {
             slot: Slot::Region,
@@ -183,7 +204,7 @@ impl Folder<'_> {
             parts.extend(lines.collect::<BTreeSet<_>>());
             artifact.sources.insert(target.clone());
         }
-        let mut told: Vec<_> = site.view.real(key).into_iter().collect();
+        told.extend(site.view.real(key));
         let mut pointers = Vec::new();
         for (&message, hosts) in &region.messages {
             let Message { instruction, is_pointer, .. } = &self.messages[message];
@@ -203,12 +224,7 @@ impl Folder<'_> {
                     .map(|(_, it)| it.instruction.source.real.clone()),
             );
             let line = |target: &str| self.shared_import(hosts, key, target);
-            parts.push(moved(
-                instruction,
-                site,
-                keys::parent(key),
-                &mut Imports { line: &line, told: &mut told },
-            ));
+            parts.push(moved(instruction, site, keys::parent(key), &mut Imports { line: &line, told }));
         }
         parts.push(without_markers(&pointers.join("\n")));
         parts.retain(|part| !part.is_empty());
@@ -253,8 +269,15 @@ impl Folder<'_> {
                     out.remarks.skip(
                         reader.host.id(),
                         &subject,
-                        "another file hides every file that can be written",
+                        "the host reads no file that can be written, as another file or a setting hides them",
                     );
+                }
+                if let Some(copy) = self.drifted_copy(message, host).filter(|_| !is_pointer) {
+                    let reason = format!(
+                        "{0} is nearly, but no longer, a copy of {source}, and the host reads only {0}; move what is new into {source}, and delete {0}",
+                        show(&copy.key)
+                    );
+                    out.remarks.add(Weight::Note, Some(reader.host.id()), &subject, reason);
                 }
                 let Some(file) = holders.iter().find(|key| self.reads(host, key)).filter(|_| !is_pointer)
                 else {

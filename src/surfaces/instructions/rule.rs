@@ -73,10 +73,8 @@ pub fn file_text(rule: &Instruction, files: &PromptFiles, host: &str, body: &str
     let text = front_matter::join(&fields, &files.bare, body).ok()?;
     let (trigger, found) =
         condition(&FrontMatter::lenient("", &text).ok()?.fields(), Some(files), &[]).ok()?;
-    let meaning = |all: &[String]| -> std::collections::BTreeSet<String> {
-        all.iter().flat_map(|it| globs::alternatives(it)).map(|it| globs::from_root(&it)).collect()
-    };
-    let is_same = trigger == rule.trigger && meaning(&found) == meaning(&rule.globs);
+    let is_same = trigger == rule.trigger
+        && Instruction { globs: found, ..Instruction::default() }.scope() == rule.scope();
     (is_same || rule.extra.contains_key(host)).then_some(text)
 }
 
@@ -89,9 +87,11 @@ impl Instruction {
             return rule;
         }
         rule.name = format!("{}/{}", crate::surfaces::prompts::load::file_path(folder), self.name);
+        // Hosts share no way to escape a sign in a glob, as in the folder `[slug]`.
+        let start = folder.replace(['[', ']', '{', '}', '(', ')', '*', ',', '!'], "?");
         let inside = |glob: &str| match glob.strip_prefix('!') {
-            Some(glob) => format!("!{folder}/{}", globs::from_root(glob)),
-            None => format!("{folder}/{}", globs::from_root(glob)),
+            Some(glob) => format!("!{start}/{}", globs::from_root(glob)),
+            None => format!("{start}/{}", globs::from_root(glob)),
         };
         match self.trigger {
             Trigger::Always => (rule.trigger, rule.globs) = (Trigger::Files, vec![inside("**")]),

@@ -10,10 +10,10 @@ use super::{first_line, slug};
 use crate::base::diagnostics::{Fault, nearest, suggest};
 use crate::base::{files, keys};
 use crate::descriptor::{Catalog, PromptFiles};
-use crate::model::prompt::Prompt;
+use crate::model::prompt::{Piece, Prompt};
 use crate::model::remark::Remarks;
 use crate::model::source::Source;
-use crate::model::{Subject, Surface};
+use crate::model::{Noun, Subject, Surface};
 use crate::place::sources::Match;
 use crate::surfaces::loader::{Loader, unknown_host};
 
@@ -120,10 +120,24 @@ pub fn check_namesakes(
     if differ {
         remarks.note(
             subject,
-            format!("{one} and {other} differ; a host keeps its own, and the rest get the first"),
+            format!("{one} and {other} differ; a host keeps its own, and the rest get the one that the manifest lists first"),
         );
     }
     Ok(())
+}
+
+/// A command's text with its host's placeholders in words, and its named arguments by their numbers.
+fn with_numbered_arguments(command: &mut Prompt, own: &PromptFiles) -> String {
+    let mut body = own.in_words(&command.body);
+    let names = own.argument_names.as_ref().and_then(|field| command.others.shift_remove(field));
+    let Some((names, (form, first))) = names.zip(own.indexed.last()) else { return body };
+    for (index, name) in super::words(&names).iter().flat_map(|it| it.split_whitespace()).enumerate() {
+        if let Ok(pattern) = regex_lite::Regex::new(&format!(r"\${}\b", regex_lite::escape(name))) {
+            let numbered = form.replace("INDEX", &(index + first).to_string());
+            body = pattern.replace_all(&body, regex_lite::NoExpand(&numbered)).into_owned();
+        }
+    }
+    body
 }
 
 impl Loader<'_> {
@@ -137,32 +151,42 @@ impl Loader<'_> {
         let own = located.as_ref().and_then(|it| it.place.owner().prompt_files(surface));
         let file = self.sources.name(&found.path);
         let text = files::read_text(&source.real, &file)?;
+        if !found.is_named && text.trim().is_empty() {
+            return Ok(());
+        }
         let stem = located.as_ref().and_then(|it| it.stem()).unwrap_or(keys::without_extension(&found.inner));
         let mut prompt = read((&file, &text), stem, surface, own, self.catalog)?;
         if surface == Surface::Commands {
             let is_file =
                 |path: &str| keys::resolve(&source.folder, path).is_some_and(|key| self.view.is_users(&key));
-            prompt.pieces = own
-                .map_or_else(|| Syntax::portable(&prompt.body), Syntax::meant_in)
-                .parse(&prompt.body, &is_file);
+            let body = own.map_or(prompt.body.clone(), |own| with_numbered_arguments(&mut prompt, own));
+            let syntax = own.map_or_else(|| Syntax::portable(&body), Syntax::meant_in);
+            (prompt.pieces, prompt.counts_from_zero) =
+                (syntax.parse(&body, &is_file), syntax.counts_from_zero());
+            let has = |index: usize| prompt.pieces.contains(&Piece::Argument(index));
+            if prompt.counts_from_zero && has(1) && !has(0) {
+                let reason = "its host counts arguments from `$0`, so `$1` is the second on every host";
+                self.setup.remarks.note(Noun::Command.named(&prompt.name), reason);
+            }
         }
         let known =
             if surface == Surface::Agents { &mut self.setup.agents } else { &mut self.setup.commands };
-        let name = slug(&prompt.name);
+        let subject = super::render::noun(surface).named(&prompt.name);
+        if prompt.is_off {
+            self.setup.remarks.note(&subject, "its own host has it switched off, so no other gets it");
+        }
+        prompt.source = source;
         if let Some(first) =
-            known.iter().find(|it| it.source.folder == source.folder && slug(&it.name) == name)
+            known.iter().find(|it| it.is_namesake_of(&prompt) && it.source.real != prompt.source.real)
         {
             let differ = if surface == Surface::Agents {
                 first.body != prompt.body
             } else {
                 first.pieces != prompt.pieces
             };
-            if first.source.real != source.real {
-                let subject = super::render::noun(surface).named(&prompt.name);
-                check_namesakes(&subject, [&first.source, &source], differ, &mut self.setup.remarks)?;
-            }
+            check_namesakes(&subject, [&first.source, &prompt.source], differ, &mut self.setup.remarks)?;
         }
-        known.push(Prompt { source, ..prompt });
+        known.push(prompt);
         Ok(())
     }
 }

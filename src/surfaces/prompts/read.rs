@@ -85,7 +85,12 @@ impl<'a> Dialect<'a> {
             prompt.tools = (!names.iter().any(|it| it == EVERY_TOOL)).then(|| self.tools(&names));
         }
         // A role that was written for one host says its access in that host's fields.
-        let implied = self.all().flat_map(|it| &it.access).find(|(_, given)| holds(fields, given));
+        let aliases = self
+            .all()
+            .flat_map(|it| &it.access_aliases)
+            .flat_map(|(access, all)| all.iter().map(move |it| (access, it)));
+        let implied =
+            self.all().flat_map(|it| &it.access).chain(aliases).find(|(_, given)| holds(fields, given));
         prompt.access = implied.map(|(access, _)| *access);
         others.retain(|key, value| {
             let is_fixed = self.own.is_some_and(|own| own.shape.get(key) == Some(value));
@@ -93,6 +98,9 @@ impl<'a> Dialect<'a> {
             !is_fixed && !is_access && !value.is_null() && !OUR_KEYS.contains(&key.as_str())
         });
         prompt.others = others;
+        if let Some(own) = self.own {
+            prompt.is_off = own.off_by.iter().any(|given| holds(fields, given));
+        }
         if is_role {
             self.take_tools_away(&mut prompt);
         }

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::slug;
 pub use super::write::ASKS_THE_MODEL;
 use crate::base::keys;
 use crate::descriptor::Write;
@@ -18,11 +17,6 @@ pub fn noun(surface: Surface) -> Noun {
 }
 
 impl Prompt {
-    /// What tells it from others, wherever it stands.
-    pub(crate) fn identity(&self) -> (&str, String) {
-        (&self.source.folder, slug(&self.name))
-    }
-
     /// The same, with its relative links as they should read in `folder`.
     pub(crate) fn moved_to(&self, site: &Site<'_>, folder: &str) -> Prompt {
         let moved =
@@ -45,8 +39,13 @@ pub fn render(all: &[Prompt], surface: Surface, reader: &Reader<'_>, site: &Site
         let found = reader.finds_file(&prompt.source, files, site.view);
         found.is_some_and(|spot| spot.place.write != Write::Never || !is_restricted)
     };
-    let mut served: HashSet<_> = all.iter().filter(reads_itself).map(Prompt::identity).collect();
-    for prompt in all.iter().filter(|prompt| prompt.is_for(host) && served.insert(prompt.identity())) {
+    let (mut served, mut written): (Vec<&Prompt>, _) =
+        (all.iter().filter(reads_itself).collect(), HashSet::new());
+    for prompt in all.iter().filter(|prompt| prompt.is_for(host)) {
+        if served.iter().any(|it| it.is_namesake_of(prompt)) {
+            continue;
+        }
+        served.push(prompt);
         let subject = noun(surface).named(&prompt.name);
         let reader = reader.within(&prompt.source.folder, site.view);
         let Some(folder) = reader.spots.iter().find(|spot| spot.place.write == Write::Always) else {
@@ -65,6 +64,9 @@ pub fn render(all: &[Prompt], surface: Surface, reader: &Reader<'_>, site: &Site
         }
         match prompt.moved_to(site, keys::parent(&usual)).for_host(files, host, surface == Surface::Commands)
         {
+            Ok(file) if !written.insert((folder.key.clone(), file.name.to_lowercase())) => {
+                out.remarks.skip(host, &subject, format!("another one gets the same file, {}", file.name));
+            }
             Ok(file) => {
                 file.tell(host, &subject, &mut out.remarks);
                 let key = keys::below(&folder.key, &file.name);

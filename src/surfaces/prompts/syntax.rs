@@ -23,6 +23,8 @@ pub struct Syntax<'a> {
     shell: Vec<Form<'a>>,
     file: Option<Form<'a>>,
     special: &'a [String],
+    /// Where the host has no word for one argument, the text keeps the source's own numbers.
+    explains_from_zero: bool,
 }
 
 /// A command's text in one host's syntax.
@@ -57,7 +59,7 @@ impl<'a> Syntax<'a> {
             shell: files.shell.iter().filter_map(|form| form.split_once("COMMAND")).collect(),
             file: files.file.as_ref().and_then(|form| form.split_once("PATH")),
             special: &files.special,
-            also_all: None,
+            ..Syntax::default()
         }
     }
 
@@ -65,6 +67,14 @@ impl<'a> Syntax<'a> {
     /// the host has another word or none, and the model understands it.
     pub fn meant_in(files: &'a PromptFiles) -> Syntax<'a> {
         Syntax { max_digits: 1, also_all: Some(ARGUMENTS), ..Syntax::of(files) }
+    }
+
+    pub fn counts_from_zero(&self) -> bool {
+        self.indexed.contains(&(("$", ""), 0))
+    }
+
+    pub fn explaining_from_zero(self, explains_from_zero: bool) -> Syntax<'a> {
+        Syntax { explains_from_zero, ..self }
     }
 
     /// Divides `text`. A path with nothing to close it counts as a file only if `is_file` says so.
@@ -100,7 +110,10 @@ impl<'a> Syntax<'a> {
         let argument = self.indexed.iter().find_map(|((open, close), first)| {
             let rest = opened(open)?;
             let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            let index = digits.parse::<usize>().ok().filter(|_| digits.len() <= self.max_digits)?;
+            let has_cents =
+                rest.strip_prefix(['.', ',']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            let is_money = digits.len() > self.max_digits || self.max_digits == 1 && has_cents;
+            let index = digits.parse::<usize>().ok().filter(|_| !is_money)?;
             Some((Piece::Argument(index.checked_sub(*first)?), rest.strip_prefix(close)?))
         });
         let shell = || {
@@ -179,7 +192,9 @@ impl<'a> Syntax<'a> {
         match piece {
             Piece::Text(text) => filled.text += text,
             Piece::Arguments => filled.text += ARGUMENTS,
-            Piece::Argument(index) => filled.text += &format!("${}", index + 1),
+            Piece::Argument(index) => {
+                filled.text += &format!("${}", index + usize::from(!self.explains_from_zero))
+            }
             Piece::File(path) => filled.text += &format!("`{path}` (read this file)"),
             Piece::Shell(line) => {
                 filled.text += "(run `";
@@ -210,12 +225,14 @@ impl<'a> Syntax<'a> {
             Some(all) => format!("\n\nThe arguments are: {all}"),
             None => format!("\n\n{ARGUMENTS} stands for what the user gave with this request."),
         };
-        whole
-            + if lacks_words {
-                " $1 stands for the first word of that, $2 for the second, and so on."
-            } else {
-                ""
-            }
+        if !lacks_words {
+            return whole;
+        }
+        let first = usize::from(!self.explains_from_zero);
+        format!(
+            "{whole}\n\n${first} stands for the first word of that, ${} for the second, and so on.",
+            first + 1
+        )
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::read::Dialect;
 use super::slug;
-use super::syntax::Syntax;
+use super::syntax::{Filled, Syntax};
 use crate::base::words::word;
 use crate::base::{front_matter, keys, template};
 use crate::descriptor::PromptFiles;
@@ -77,6 +77,13 @@ impl Prompt {
         std::iter::once(self.body.clone()).chain(unsaid).collect::<Vec<_>>().join("\n\n")
     }
 
+    /// A command's text in one syntax. No host holds a command to an access, so the text asks for it.
+    pub(crate) fn filled(&self, syntax: Syntax<'_>) -> Result<Filled> {
+        let mut filled = syntax.explaining_from_zero(self.counts_from_zero).write(&self.pieces)?;
+        filled.text.extend(self.access.iter().flat_map(|access| ["\n\n", access.instruction()]));
+        Ok(filled)
+    }
+
     /// Its model as this host knows it: as it was typed, or without its provider.
     fn model_for(&self, files: &PromptFiles) -> Option<&str> {
         let model = self.model.as_deref().filter(|_| files.field_for("model").is_some())?;
@@ -125,7 +132,7 @@ impl Prompt {
             None => !lists_tools && allowed.is_some(),
         };
 
-        let command = is_command.then(|| Syntax::of(files).write(&self.pieces)).transpose()?;
+        let command = is_command.then(|| self.filled(Syntax::of(files))).transpose()?;
         let prompt = match &command {
             Some(command) => command.text.clone(),
             None if is_advisory && self.access == Some(Access::ReadOnly) => self.instructed_body(),

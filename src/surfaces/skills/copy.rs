@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::base::front_matter::{self, FrontMatter};
 use crate::base::keys;
-use crate::descriptor::SkillMark;
+use crate::descriptor::{Host, SkillMark};
 use crate::document::region::normalize;
 use crate::document::{Document, Format, value};
 use crate::model::artifact::{Blob, Files};
@@ -30,6 +30,20 @@ pub fn rename(files: &mut Files, name: &str) {
         text.replace_range(front.source.root.locate(&["name".to_owned()]).1, name);
     }
     replace(files, FILE_NAME, text);
+}
+
+/// Writes out the variable that some host has for a skill's folder, unless all `readers` know it.
+pub fn name_folder(files: &mut Files, folder: &str, readers: &[&Host], site: &Site<'_>) {
+    if !files[FILE_NAME].bytes().contains(&b'$') {
+        return;
+    }
+    let variable = |host: &Host| host.descriptor.skills.as_ref()?.folder_variable.clone();
+    for name in site.catalog.hosts().filter_map(variable) {
+        let text = text_of(files, FILE_NAME);
+        if text.contains(&name) && readers.iter().any(|it| variable(it).as_ref() != Some(&name)) {
+            replace(files, FILE_NAME, text.replace(&name, folder));
+        }
+    }
 }
 
 /// Adds the mark's fields, unless they are there.

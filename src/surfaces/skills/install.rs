@@ -194,14 +194,17 @@ impl<'a> Installer<'a> {
                         out.remarks.add(Weight::Note, Some(host.id()), &wanted.subject, reason);
                     }
                 }
+                let hosts: Vec<&Host> = reached.iter().map(|it| it.host).collect();
+                let own_folder = keys::below(&folder, &skill.name);
+                copy::name_folder(
+                    &mut files,
+                    keys::inside(batch.folder, &own_folder).unwrap_or(&own_folder),
+                    &hosts,
+                    site,
+                );
                 let link_from = link_from.as_ref().filter(|_| !skill.is_mended && files == skill.files);
                 let has_neighbours = wanted.written_in == skill.source.key;
-                copy::move_links(
-                    &mut files,
-                    site,
-                    (wanted.written_in, &keys::below(&folder, &skill.name)),
-                    has_neighbours,
-                );
+                copy::move_links(&mut files, site, (wanted.written_in, &own_folder), has_neighbours);
                 let Some(name) = choose_name(wanted, &mut files, (&folder, &others), site, out) else {
                     continue;
                 };

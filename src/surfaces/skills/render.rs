@@ -51,7 +51,7 @@ fn give_as_command(
         source: Source { host: None, ..skill.source.clone() },
         ..Prompt::default()
     };
-    let is_taken = setup.commands.iter().any(|it| it.identity() == command.identity());
+    let is_taken = setup.commands.iter().any(|it| it.is_namesake_of(&command));
     let Some(reader) = site.reader(host, Surface::Commands).ok().filter(|_| !is_taken) else {
         return out.remarks.skip(host.id(), subject, CANNOT_RESERVE);
     };

@@ -1,0 +1,60 @@
+//! Instruction files that a host reads because one of its settings names them.
+
+use serde_json::Value;
+
+use super::folder::block;
+use crate::base::keys;
+use crate::descriptor::{Host, Place, Spot, Write};
+use crate::document::{Document, Format, value};
+use crate::model::setup::Setting;
+use crate::model::{Scope, Surface};
+use crate::place::{Reader, Site};
+
+/// The paths and globs in the project's setting. What the manifest will write there counts already.
+pub fn listed_files(host: &Host, settings: &[Setting], site: &Site<'_>) -> Vec<String> {
+    let list = host.descriptor.instructions.as_ref().and_then(|it| it.listed_in.as_ref());
+    let Some(list) = list.filter(|_| site.scope == Scope::Project) else { return Vec::new() };
+    let on_disk = |spot: Spot<'_>| {
+        let format = spot.place.format_of(&spot.key).unwrap_or(Format::Json);
+        value::get(&Document::parse(format, &site.view.read(&spot.key)?).ok()?.value(), &list.at).cloned()
+    };
+    let files = host.spots(Surface::Settings, Scope::Project, site.machine).into_iter();
+    let wanted = settings.iter().filter(|it| it.host == host.id() && it.key == list.at.join("."));
+    let mut all = Vec::new();
+    for setting in wanted.map(|it| it.value.clone()).chain(files.filter_map(on_disk)) {
+        let items = setting.as_array().cloned().unwrap_or_else(|| vec![setting]);
+        let in_project = items
+            .iter()
+            .filter_map(Value::as_str)
+            .filter(|it| !it.starts_with(['/', '~']) && !it.contains(':'));
+        for key in in_project.filter_map(|it| keys::resolve("", it)) {
+            if !all.contains(&key) {
+                all.push(key);
+            }
+        }
+    }
+    all
+}
+
+/// Gives a reader the files that its setting names.
+pub fn follow_setting<'a>(reader: &mut Reader<'a>, settings: &[Setting], site: &Site<'_>) {
+    let listed = listed_files(reader.host, settings, site);
+    if listed.is_empty() || reader.scope != Scope::Project {
+        return;
+    }
+    let replaces = block(reader.host).listed_in.as_ref().is_some_and(|it| it.replaces);
+    // Only a name that some descriptor knows is written, since no other could be taken out again.
+    let is_writable = |key: &str| {
+        let mut spots =
+            site.catalog.hosts().flat_map(|it| it.spots(Surface::Instructions, Scope::Project, site.machine));
+        replaces && spots.any(|it| it.key == key && it.place.write != Write::Never)
+    };
+    let mut spots = if replaces { Vec::new() } else { reader.named().to_vec() };
+    for key in
+        listed.iter().flat_map(|it| if replaces { vec![it.clone()] } else { site.view.users_files(it) })
+    {
+        let place = if is_writable(&key) { Place::plain() } else { Place::read_only() };
+        spots.push(Spot { key, hidden_by: Vec::new(), search: None, place });
+    }
+    *reader = Reader::new(reader.host, reader.scope, spots, site.view);
+}
