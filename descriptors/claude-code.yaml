@@ -248,6 +248,22 @@ plugins:
     - { path: .claude/settings.json, at: [enabledPlugins] }
     - { path: "{{ home }}/settings.json", at: [enabledPlugins] }
   manifests: [.claude-plugin/plugin.json]
+  layout:
+    called: a Claude Code plugin
+    manifest: .claude-plugin/plugin.json
+    marketplace: .claude-plugin/marketplace.json
+    servers: .mcp.json
+    commands: commands
+    hooks: hooks/hooks.json
+    keys: { skills: skills, commands: commands, agents: agents, hooks: hooks, servers: mcpServers }
+    root: CLAUDE_PLUGIN_ROOT
+    data: CLAUDE_PLUGIN_DATA
+    project: CLAUDE_PROJECT_DIR
+    user_settings: userConfig
+    user_setting: "${user_config.NAME}"
+    own: [.lsp.json, lspServers, output-styles, workflows, themes, monitors, settings.json, dependencies]
+    grants: [allowed-tools, hooks, mcpServers, permissionMode, permission]
+    runs: ['(^|\s)!`[^`]+`', '(?s)```!.*?```']
   lifecycle:
     cli:
       scopes: [user, project, local]

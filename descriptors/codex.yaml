@@ -181,6 +181,19 @@ plugins:
       fields: { enabled: enabled }
       folder: "{{ home }}/plugins/cache/{{ marketplace }}/{{ name }}/*"
   manifests: [plugin.json, .codex-plugin/plugin.json, .claude-plugin/plugin.json]
+  layout:
+    called: an Agent Plugins package
+    manifest: plugin.json
+    servers: mcp.json
+    dialect:
+      at: [mcpServers]
+      secret: "${NAME}"
+      stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", cwd: "{{ cwd }}" }
+      http: { type: streamable-http, url: "{{ url }}", headers: "{{ headers }}" }
+      sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}" }
+    root: PLUGIN_ROOT
+    data: PLUGIN_DATA
+    starts_in_root: true
   lifecycle:
     cli:
       scopes: [user]

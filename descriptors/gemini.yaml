@@ -206,6 +206,19 @@ permissions:
 plugins:
   installed: [{ path: "{{ home }}/extensions" }]
   manifests: [gemini-extension.json]
+  layout:
+    called: a Gemini CLI extension
+    manifest: gemini-extension.json
+    commands: commands
+    hooks: hooks/hooks.json
+    context: GEMINI.md
+    keys: { servers: mcpServers, instructions: contextFileName }
+    settings: { excludeTools: tools.exclude }
+    root: extensionPath
+    project: workspacePath
+    own: [policies, themes, plan]
+    grants: [mcp_servers]
+    runs: ['!\{[^}]+\}']
   lifecycle:
     cli:
       scopes: [user]

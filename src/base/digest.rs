@@ -16,6 +16,15 @@ fn hex(bytes: &[u8]) -> String {
 
 /// CRLF and LF hash alike, except in a binary file.
 pub fn of_bytes(bytes: &[u8]) -> String {
+    hex(&of_lines(bytes)[..8])
+}
+
+/// The same at full length, where a collision could be sought.
+pub fn sha256_of_lines(bytes: &[u8]) -> String {
+    hex(&of_lines(bytes))
+}
+
+fn of_lines(bytes: &[u8]) -> [u8; 32] {
     let mut hasher = Sha256::new();
     let mut start = 0;
     if memchr::memchr(0, bytes).is_none() {
@@ -25,7 +34,7 @@ pub fn of_bytes(bytes: &[u8]) -> String {
         }
     }
     hasher.update(&bytes[start..]);
-    hex(&hasher.finalize()[..8])
+    hasher.finalize().into()
 }
 
 pub fn of_path(path: &std::path::Path) -> String {

@@ -61,6 +61,16 @@ pub enum Command {
     },
     /// Write the manifest into the hosts' files
     Apply(Options),
+    /// Use someone else's skills, plugin or base manifest, pinned; or add a server
+    Add(super::uses::Add),
+    /// Move the pins of the sources, and show what changed
+    Update(super::uses::Update),
+    /// Take a source or a server out of the manifest
+    Drop {
+        name: String,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Take out all that adapters owns
     Remove(Options),
     /// Revert the last write

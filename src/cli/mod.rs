@@ -16,6 +16,7 @@ mod report;
 mod running;
 mod sessions;
 mod sync;
+mod uses;
 mod verify;
 
 use std::process::ExitCode;
@@ -81,7 +82,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     if let Command::Render { os: Some(os), .. } = &command {
         workspace.machine = Machine::clone(&workspace.machine).on(*os).into();
     }
-    if matches!(command, Command::Plan { .. } | Command::Apply(_) | Command::Remove(_)) {
+    if matches!(command, Command::Plan { .. } | Command::Apply(_) | Command::Add(_) | Command::Remove(_)) {
         // These go in and out of parallel work, and a thread outside the pool would sleep each time.
         let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     }
@@ -91,6 +92,9 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         Command::Import(hosts) => import::imported(workspace, &workspace.import(&hosts.ids)?, out),
         Command::Plan { options, check } => sync::plan(workspace, &options.request(), check, out),
         Command::Apply(options) => sync::written(&workspace.apply(&options.request())?, out),
+        Command::Add(args) => uses::add(workspace, args, out),
+        Command::Update(args) => uses::update(workspace, args, out),
+        Command::Drop { name, options } => uses::drop(workspace, &name, &options.request(), out),
         Command::Remove(options) => sync::written(&workspace.remove(&options.request())?, out),
         Command::Undo { list: false } => sync::undo(workspace, out),
         Command::Undo { list: true } => sync::history(workspace, out),

@@ -32,7 +32,7 @@ pub use running::{Call, Live, Run};
 pub use servers::{Escape, Essential, Listing, Secret, Servers, Tagged};
 pub use settings::Settings;
 pub use tools::ToolEntry;
-pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER};
+pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER, USED_FOLDER};
 
 pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 

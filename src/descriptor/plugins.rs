@@ -21,6 +21,53 @@ pub struct Plugins {
     pub lifecycle: IndexMap<String, Lifecycle>,
     /// How `pack convert` lays a plugin out.
     pub package: Option<Package>,
+    /// What `use:` needs beside `package` to read such a plugin for every host.
+    pub layout: Option<Layout>,
+}
+
+/// Where a plugin has what, beside the skills and roles that `package` places. Paths start at the plugin's folder.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["called", "manifest", "root"]))]
+pub struct Layout {
+    /// What messages call such a plugin, with its article.
+    pub called: String,
+    /// The JSON file that marks a folder as one.
+    pub manifest: String,
+    /// The JSON file that lists several under `plugins`.
+    pub marketplace: Option<String>,
+    /// The file of its servers.
+    pub servers: Option<String>,
+    /// How it spells a server, if not as the host does.
+    pub dialect: Option<Box<super::Servers>>,
+    /// The folder of its commands.
+    pub commands: Option<String>,
+    /// The file of its hooks.
+    pub hooks: Option<String>,
+    /// The file of its instructions.
+    pub context: Option<String>,
+    /// For each surface, the key of the manifest that gives other paths, or the things themselves.
+    pub keys: std::collections::BTreeMap<super::Surface, String>,
+    /// Keys of the manifest, each with the setting of the host that it stands for.
+    pub settings: IndexMap<String, String>,
+    /// The variable that stands for the plugin's folder.
+    pub root: String,
+    /// The variable that stands for a folder which outlasts updates.
+    pub data: Option<String>,
+    /// The variable that stands for the project's folder.
+    pub project: Option<String>,
+    /// A server starts in the plugin's folder, with those variables set.
+    pub starts_in_root: bool,
+    /// The key of the manifest under which it asks its user for values.
+    pub user_settings: Option<String>,
+    /// A reference to the value NAME. It becomes a variable of that name, in capitals.
+    pub user_setting: Option<String>,
+    /// Files, folders and keys of the manifest that only the host's own installer can use.
+    pub own: Vec<String>,
+    /// Keys of a skill's, role's or command's front matter that start programs or spare a prompt.
+    pub grants: Vec<String>,
+    /// Patterns for what the host runs when it finds it in such a text.
+    pub runs: Vec<String>,
 }
 
 /// A folder with one plugin in each subfolder, or a map or list in a file.

@@ -11,6 +11,9 @@ pub const MANUAL_FOLDER: &str = ".adapters";
 /// Beside a manifest: the rules that the guard would not find in it, such as those of a profile.
 pub const APPLIED_FILE: &str = ".adapters/permissions.json";
 
+/// Where a project keeps the files of each source that it uses.
+pub const USED_FOLDER: &str = ".adapters/use";
+
 /// What a descriptor says that a place holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holds {

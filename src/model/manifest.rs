@@ -24,6 +24,12 @@ pub const FILE_NAME: &str = "adapters.yaml";
 pub struct Manifest {
     /// Host ids, or `all`. By default the lock's hosts, or else the detected ones.
     pub hosts: Option<HostList>,
+    /// Other people's work, merged beneath this manifest. `adapters add` and `adapters update` pin it.
+    #[serde(rename = "use")]
+    pub uses: Vec<super::uses::UseEntry>,
+    /// Globs of the only sources that may be used, such as `github.com/acme/*`. A base's list binds
+    /// the manifests that use it.
+    pub allow_sources: Option<Vec<String>>,
     /// MCP servers, by name.
     pub servers: IndexMap<String, ServerSpec>,
     /// Variables of the servers that are fetched when a server starts, by name.
@@ -279,7 +285,10 @@ impl Hook {
     pub fn subject(&self) -> Subject {
         let program = match &self.run[..] {
             [_, flag, line] if flag == "-c" && self.payload.is_some() => {
-                let line = crate::base::secrets::mask_line(line);
+                // What a plugin's hook exports says nothing of the hook.
+                let own =
+                    line.strip_prefix("export ").and_then(|rest| rest.split_once("; ")).map(|(_, own)| own);
+                let line = crate::base::secrets::mask_line(own.unwrap_or(line));
                 file_names(&line).take(2).collect::<Vec<_>>().join(" ")
             }
             _ => self.run.first().cloned().unwrap_or_default(),

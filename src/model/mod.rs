@@ -16,6 +16,7 @@ pub mod source;
 mod subject;
 mod surface;
 mod tools;
+pub mod uses;
 pub mod verdict;
 
 pub use subject::{Noun, Subject};

@@ -25,6 +25,8 @@ pub enum Noun {
     /// One list of permission rules, such as `deny.shell`.
     Permission,
     Setting,
+    /// The files of a source under `use:`.
+    Source,
     /// Something of no surface, such as a file or a host. The name says it all.
     #[default]
     Other,
@@ -32,9 +34,9 @@ pub enum Noun {
 
 impl Noun {
     /// Those whose subjects have a name.
-    const NAMED: [Noun; 10] = {
+    const NAMED: [Noun; 11] = {
         use Noun::*;
-        [Server, ServerSwitch, Skill, Archive, Rule, Role, Command, Hook, Permission, Setting]
+        [Source, Server, ServerSwitch, Skill, Archive, Rule, Role, Command, Hook, Permission, Setting]
     };
 
     /// What one thing of a surface is called.
@@ -58,7 +60,7 @@ impl Noun {
             Noun::Hook | Noun::Guard => Surface::Hooks,
             Noun::Permission => Surface::Permissions,
             Noun::Setting => Surface::Settings,
-            Noun::Other => return None,
+            Noun::Source | Noun::Other => return None,
         })
     }
 }
@@ -78,6 +80,7 @@ impl fmt::Display for Noun {
             Noun::Guard => "guard",
             Noun::Permission => "permission",
             Noun::Setting => "setting",
+            Noun::Source => "source",
             Noun::Other => "",
         })
     }

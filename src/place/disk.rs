@@ -169,7 +169,10 @@ impl<'a> Disk<'a> {
     /// Every place in a project that some descriptor lets us write.
     fn declared(&self) -> &BTreeMap<String, Holds> {
         let Workspace { machine, catalog, .. } = self.workspace;
-        self.declared.get_or_init(|| catalog.hosts().flat_map(|host| host.writable_places(machine)).collect())
+        let used = [(crate::descriptor::USED_FOLDER.to_owned(), Holds::Files)];
+        self.declared.get_or_init(|| {
+            catalog.hosts().flat_map(|host| host.writable_places(machine)).chain(used).collect()
+        })
     }
 
     /// True if a descriptor names this place for this kind of artifact. Instructions, skills, roles

@@ -30,6 +30,8 @@ pub struct Ledger<'a> {
     /// The workspace's own book comes first.
     books: Vec<Book>,
     adopted: OnceLock<Adopted>,
+    /// Keys of folders, each with another folder that is read in its place.
+    mounts: OnceLock<Vec<(String, PathBuf)>>,
 }
 
 impl<'a> Ledger<'a> {
@@ -52,7 +54,7 @@ impl<'a> Ledger<'a> {
         for book in &books {
             join(&mut lock, &book.lock, &disk);
         }
-        Ok(Ledger { disk, lock, reclaims, books, adopted: OnceLock::new() })
+        Ok(Ledger { disk, lock, reclaims, books, adopted: OnceLock::new(), mounts: OnceLock::new() })
     }
 
     /// Makes up for a lock that was deleted, as far as anything tells what it said.
@@ -63,8 +65,18 @@ impl<'a> Ledger<'a> {
             Loss::Recovered(lock) => {
                 join(&mut self.lock, &lock, &self.disk);
                 (self.lock.hosts, self.lock.profile) = (lock.hosts, lock.profile);
+                self.lock.sources = lock.sources;
             }
         }
+    }
+
+    /// Has placement see each folder under its key, as if it were the user's. Planning still sees the disk.
+    pub fn mount(&self, folders: Vec<(String, PathBuf)>) {
+        self.mounts.get_or_init(|| folders);
+    }
+
+    fn mounted(&self, key: &str) -> Option<PathBuf> {
+        self.mounts.get()?.iter().find_map(|(top, folder)| Some(folder.join(keys::inside(top, key)?)))
     }
 
     pub fn shared_path(machine: &Machine) -> PathBuf {
@@ -136,6 +148,7 @@ impl<'a> Ledger<'a> {
                 };
                 new.folders.retain(|folder| !holds_only_personal(folder));
                 let heading = if index == 0 { lock } else { &book.lock };
+                new.sources = heading.sources.clone();
                 if !new.files.is_empty() || heading.profile.is_some() {
                     (new.hosts, new.profile) = (heading.hosts.clone(), heading.profile.clone());
                 }
@@ -179,7 +192,10 @@ impl View for Ledger<'_> {
     }
 
     fn matching(&self, pattern: &str) -> Vec<String> {
-        self.disk.matching(pattern)
+        match self.mounted(pattern) {
+            Some(path) => path.exists().then(|| pattern.to_owned()).into_iter().collect(),
+            None => self.disk.matching(pattern),
+        }
     }
 
     fn is_ours(&self, key: &str) -> bool {
@@ -192,7 +208,7 @@ impl View for Ledger<'_> {
     }
 
     fn is_file(&self, key: &str) -> bool {
-        self.disk.real(key).is_ok_and(|path| path.is_file())
+        self.real(key).is_some_and(|path| path.is_file())
     }
 
     fn made_from(&self, key: &str) -> Option<Vec<String>> {
@@ -202,7 +218,10 @@ impl View for Ledger<'_> {
     }
 
     fn read(&self, key: &str) -> Option<Vec<u8>> {
-        self.disk.read(key).ok()?
+        match self.mounted(key) {
+            Some(path) => files::read(&path, files::MAX_FILE_BYTES).ok()?,
+            None => self.disk.read(key).ok()?,
+        }
     }
 
     fn user_text(&self, key: &str) -> String {
@@ -223,7 +242,7 @@ impl View for Ledger<'_> {
     }
 
     fn real(&self, key: &str) -> Option<PathBuf> {
-        self.disk.real(key).ok()
+        self.mounted(key).or_else(|| self.disk.real(key).ok())
     }
 
     fn occupant(&self, key: &str, source: &Path, wanted: &Files) -> Occupant {

@@ -40,6 +40,9 @@ pub struct Lock {
     /// A profile of the local manifest. It is never written into the team's lock.
     #[serde(skip_serializing_if = "is_default")]
     pub local_profile: Option<String>,
+    /// The sources under `use:`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sources: crate::model::uses::Pins,
     /// Folders that we created.
     #[serde(skip_serializing_if = "is_default")]
     pub folders: BTreeSet<String>,

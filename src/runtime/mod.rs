@@ -3,5 +3,6 @@
 pub mod guard;
 pub mod hook;
 pub mod mcp;
+pub mod registry;
 pub mod server_shim;
 pub mod skills_server;

@@ -35,6 +35,8 @@ pub struct Loader<'a> {
     pub view: &'a dyn View,
     /// Every path and glob by which the manifest names a source.
     pub patterns: Vec<&'a str>,
+    /// The host for which a role or command is written, if it stands in no host's place.
+    pub dialect: Option<&'a crate::descriptor::Host>,
     pub faults: Vec<Fault>,
     /// Faults inside the packs that the manifest names.
     pub problems: Vec<anyhow::Error>,
@@ -45,7 +47,7 @@ pub struct Loader<'a> {
 impl<'a> Loader<'a> {
     pub fn new(catalog: &'a Catalog, sources: &'a Sources<'a>, view: &'a dyn View) -> Loader<'a> {
         let (patterns, faults, problems, setup, places) = Default::default();
-        Loader { catalog, sources, view, patterns, faults, problems, setup, places }
+        Loader { catalog, sources, view, patterns, dialect: None, faults, problems, setup, places }
     }
 
     pub fn check_hosts(&mut self, at: &[&str], ids: &[String]) {
@@ -68,7 +70,7 @@ impl<'a> Loader<'a> {
             key: found.key.clone(),
             real: self.sources.real(&found.path)?,
             folder: located.map(|it| it.folder.clone()).unwrap_or_default(),
-            host: located.map(|it| it.place.owner().id().to_owned()),
+            host: located.map(|it| it.place.owner()).or(self.dialect).map(|host| host.id().to_owned()),
         })
     }
 

@@ -7,14 +7,18 @@ use serde_json::{Map, Value};
 
 use super::literals;
 use super::packs::{self, Pack};
+use super::uses::Uses;
 use crate::base::diagnostics::{Fault, Problems, YamlFile, suggest};
 use crate::base::schema;
 use crate::descriptor::Catalog;
 use crate::document::{Node, value};
 use crate::model::manifest::{HostList, Manifest};
+use crate::model::remark::Remarks;
 use crate::model::setup::Setup;
 use crate::place::View;
+use crate::place::Workspace;
 use crate::place::sources::Sources;
+use crate::reconcile::Ledger;
 use crate::surfaces;
 use crate::surfaces::loader::Loader;
 
@@ -24,6 +28,8 @@ pub struct ManifestFile {
     value: Value,
     /// A pack that is about to be deployed. It counts in place of what its folder holds now.
     pub staged: Option<Pack>,
+    /// The sources under `use:`, once they are opened.
+    pub(crate) uses: std::sync::OnceLock<Uses>,
 }
 
 impl ManifestFile {
@@ -47,7 +53,24 @@ impl ManifestFile {
             Value::Null => value = Value::Object(Map::new()),
             _ => {}
         }
-        ManifestFile { source, value, staged: None }
+        ManifestFile { source, value, staged: None, uses: Default::default() }
+    }
+
+    pub(crate) fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// Opens the sources under `use:` as the lock pins them, so that [`ManifestFile::setup`] has them.
+    pub(crate) fn open_uses(&self, workspace: &Workspace, ledger: &Ledger<'_>) -> Result<&Uses> {
+        let uses = match self.uses.get() {
+            Some(uses) => uses,
+            None => {
+                let pinned = Uses::pinned(workspace, &self.value, ledger)?;
+                self.uses.get_or_init(|| pinned)
+            }
+        };
+        uses.show_in(ledger);
+        Ok(uses)
     }
 
     pub fn profiles(&self) -> Vec<&str> {
@@ -72,7 +95,9 @@ impl ManifestFile {
         sources: &Sources<'_>,
         view: &dyn View,
     ) -> Result<Setup> {
-        let mut merged = self.value.clone();
+        let (none, mut remarks) = (Uses::default(), Remarks::default());
+        let uses = self.uses.get().unwrap_or(&none);
+        let mut merged = uses.beneath(&self.value, &mut remarks);
         let changes = profile.map(|name| &self.value["profiles"][name]);
         match profile.zip(changes) {
             Some((name, Value::Null)) => {
@@ -81,7 +106,12 @@ impl ManifestFile {
             Some((_, changes)) => value::merge(&mut merged, changes),
             None => {}
         }
+        uses.restrict(&mut merged);
         let (manifest, mut faults) = schema::read::<Manifest>(merged);
+        for name in manifest.profiles.iter().filter(|(_, it)| it.contains_key("use")).map(|(name, _)| name) {
+            let fault = Fault::new(&["profiles", name, "use"], "a profile cannot change the sources");
+            faults.push(fault.at_key().hint("move it to the top"));
+        }
         let mut loader = Loader::new(catalog, sources, view);
         loader.patterns = manifest.source_patterns();
         if let Some(HostList::Named(hosts)) = &manifest.hosts {
@@ -97,6 +127,8 @@ impl ManifestFile {
             loader.setup.rules_in_manifest = surfaces::permissions::rules_of(&written);
         }
         packs::load(&manifest.packs, self.staged.as_ref(), &mut loader);
+        loader.setup.remarks.extend(remarks);
+        uses.load(&mut loader)?;
         loader.setup.remarks.extend(literals::notes(&loader.setup));
         let follows =
             |fault: &Fault| fault.at_key && faults.iter().any(|it| it.path.starts_with(&fault.path));

@@ -14,6 +14,7 @@ pub mod render;
 mod survey;
 pub mod sync;
 pub mod trust;
+pub mod uses;
 pub mod validate;
 
 use std::collections::BTreeSet;
@@ -66,6 +67,7 @@ impl Workspace {
     ) -> Result<(Setup, Option<String>)> {
         let kept = ledger.lock.profile.clone().filter(|name| manifest.profiles().contains(&name.as_str()));
         let profile = request.profile.clone().unwrap_or(kept);
+        manifest.open_uses(self, ledger)?;
         let mut setup = manifest.setup(profile.as_deref(), &self.catalog, &self.sources(), ledger)?;
         if let Some(name) = profile.as_ref().filter(|_| request.profile.is_none()) {
             setup.remarks.note("", format!("the profile `{name}` is still on; --no-profile ends it"));

@@ -146,8 +146,11 @@ impl Workspace {
             lock.hosts.extend(named.iter().cloned());
             named
         };
-        let Rendered { artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } =
+        let Rendered { mut artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } =
             render(&setup, &self.site(&lock.hosts, &ledger, request.fallback_user));
+        let uses = manifest.open_uses(self, &ledger)?;
+        artifacts.extend(uses.copies(&artifacts, &lock.hosts));
+        lock.sources = uses.pins();
         shortfalls.keep_to(&selected);
         if !shortfalls.0.is_empty() {
             shortfalls.note("", "nothing is written while a required level is not met");

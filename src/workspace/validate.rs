@@ -68,6 +68,9 @@ pub fn validate(workspace: &Workspace, file: &Path) -> Result<Valid> {
     let manifest = ManifestFile::new(source);
     // Only the workspace's own lock can tell our copies from sources.
     let ledger = workspace.ledger(false).ok().filter(|_| workspace.root == sources.root);
+    if let Some(ledger) = &ledger {
+        manifest.open_uses(workspace, ledger)?;
+    }
     let view: &dyn View = ledger.as_ref().map_or(&Empty, |ledger| ledger);
     let setup_of = |profile: Option<&str>| {
         let setup = manifest.setup(profile, &workspace.catalog, &sources, view)?;

@@ -37,4 +37,5 @@ mod support;
 mod teamwork;
 mod undo;
 mod untrusted;
+mod uses;
 mod verify;

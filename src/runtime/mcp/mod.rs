@@ -12,4 +12,5 @@ pub mod serve;
 pub use message::mended_lines;
 pub use oauth::LoginOptions;
 pub use relay::{Cause, Launch};
+pub use remote::network::Network;
 pub use resolved::{Resolved, describe_fetching, project_root};

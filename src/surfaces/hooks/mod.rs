@@ -2,7 +2,7 @@
 
 mod check;
 pub mod find;
-mod import;
+pub mod import;
 pub mod line;
 mod live;
 mod load;

@@ -148,13 +148,18 @@ impl Loader<'_> {
         {
             return Ok(());
         }
-        let own = located.as_ref().and_then(|it| it.place.owner().prompt_files(surface));
+        let own = located
+            .as_ref()
+            .map(|it| it.place.owner())
+            .or(self.dialect)
+            .and_then(|it| it.prompt_files(surface));
         let file = self.sources.name(&found.path);
         let text = files::read_text(&source.real, &file)?;
         if !found.is_named && text.trim().is_empty() {
             return Ok(());
         }
-        let stem = located.as_ref().and_then(|it| it.stem()).unwrap_or(keys::without_extension(&found.inner));
+        let stem = located.as_ref().map_or_else(|| own?.stem(&found.inner), |it| it.stem());
+        let stem = stem.unwrap_or(keys::without_extension(&found.inner));
         let mut prompt = read((&file, &text), stem, surface, own, self.catalog)?;
         if surface == Surface::Commands {
             let is_file =

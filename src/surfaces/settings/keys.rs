@@ -26,6 +26,18 @@ pub fn foreign_paths(host: &Host, file: &str, scope: Scope, site: &Site<'_>) -> 
     paths
 }
 
+/// The same, less the lists of those events that `hooks:` has no name for. A setting can give them.
+pub fn written_by_others(host: &Host, mut paths: Vec<(Surface, Vec<String>)>) -> Vec<(Surface, Vec<String>)> {
+    let Some(hooks) = host.descriptor.hooks.as_deref() else { return paths };
+    if paths.extract_if(.., |(surface, _)| *surface == Surface::Hooks).count() > 0 {
+        let events = hooks.events.values().flat_map(|names| names.iter());
+        let lists =
+            events.filter_map(|event| template::render_all(&hooks.at, &minijinja::context!(event)).ok());
+        paths.extend(lists.map(|list| (Surface::Hooks, list)));
+    }
+    paths
+}
+
 /// Each setting in `given`, with the keys that lead to it. A map is one setting, unless the catalogue
 /// or `apart` names something inside it.
 pub fn split<'v>(

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 
-use super::keys::foreign_paths;
+use super::keys::{foreign_paths, written_by_others};
 use crate::descriptor::{Host, Settings};
 use crate::document::{Document, value};
 use crate::model::Noun;
@@ -114,7 +114,7 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         let readers = site.with(vec![host]).readers(Surface::Settings, &mut out.remarks);
         let Some((catalogue, reader)) = catalogue.zip(readers.first()) else { continue };
         let Some(file) = reader.own(site.view) else { continue };
-        let foreign = foreign_paths(host, &file.key, reader.scope, site);
+        let foreign = written_by_others(host, foreign_paths(host, &file.key, reader.scope, site));
         let mut written: Vec<Vec<Artifact>> = Vec::new();
         for (key, setting) in wanted {
             let subject = Noun::Setting.named(key);
