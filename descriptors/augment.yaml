@@ -86,7 +86,7 @@ settings:
     read-only: { removedTools: [launch-process, save-file, str-replace-editor] }
 
 permissions:
-  project: [{ path: .augment/settings.local.json, write: never }, .augment/settings.json]
+  project: [{ path: .augment/settings.local.json, write: never, personal: true }, .augment/settings.json]
   user: "{{ home }}/settings.json"
   ignore_files: .augmentignore
   decisions: { allow: allow, ask: ask-user, deny: deny }

@@ -215,7 +215,7 @@ guard:
     hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
 
 permissions:
-  project: [{ path: .claude/settings.local.json, write: never }, .claude/settings.json]
+  project: [{ path: .claude/settings.local.json, write: never, personal: true }, .claude/settings.json]
   user: "{{ home }}/settings.json"
   decisions: { allow: allow, ask: ask, deny: deny }
   entry: { at: [permissions, "{{ decision }}"] }

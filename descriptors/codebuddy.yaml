@@ -128,7 +128,7 @@ guard:
     hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: ask, permissionDecisionReason: "{{ reason }}" }
 
 permissions:
-  project: [{ path: .codebuddy/settings.local.json, write: never }, .codebuddy/settings.json]
+  project: [{ path: .codebuddy/settings.local.json, write: never, personal: true }, .codebuddy/settings.json]
   user: "{{ home }}/settings.json"
   decisions: { allow: allow, ask: ask, deny: deny }
   entry: { at: [permissions, "{{ decision }}"] }

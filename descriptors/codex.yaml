@@ -53,7 +53,7 @@ instructions:
   search: repository
   project:
     - { path: AGENTS.md, hidden_by: [AGENTS.override.md], limit: 32768 }
-    - { path: AGENTS.override.md, write: existing, limit: 32768 }
+    - { path: AGENTS.override.md, write: existing, personal: true, limit: 32768 }
   user:
     - { path: "{{ home }}/AGENTS.md", hidden_by: ["{{ home }}/AGENTS.override.md"] }
     - { path: "{{ home }}/AGENTS.override.md", write: existing }

@@ -76,7 +76,7 @@ hooks:
 
 # Its deny list only asks.
 permissions:
-  project: [{ path: .factory/settings.local.json, write: never }, .factory/settings.json]
+  project: [{ path: .factory/settings.local.json, write: never, personal: true }, .factory/settings.json]
   user: "{{ home }}/settings.json"
   decisions: { allow: commandAllowlist, ask: commandDenylist, deny: commandBlocklist }
   entry: { at: ["{{ decision }}"] }

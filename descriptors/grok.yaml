@@ -68,7 +68,8 @@ instructions:
     - CLAUDE.md
     - { path: AGENT.md, write: existing }
     - { path: .claude/CLAUDE.md, write: existing }
-    - { path: CLAUDE.local.md, write: never, personal: true }
+    # It passes over a file that git ignores.
+    - { path: CLAUDE.local.md, write: never, personal: true, fragile: true }
     - { path: .grok/rules/*.md, write: never }
     - { path: .claude/rules/*.md, write: never }
   user:

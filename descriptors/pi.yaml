@@ -58,7 +58,7 @@ instructions:
   project:
     - { path: AGENTS.md, hidden_by: [AGENTS.override.md] }
     - { path: CLAUDE.md, hidden_by: [AGENTS.override.md, AGENTS.md] }
-    - { path: AGENTS.override.md, write: existing }
+    - { path: AGENTS.override.md, write: existing, personal: true }
   user:
     - { path: "{{ home }}/AGENTS.md", hidden_by: ["{{ home }}/AGENTS.override.md"] }
     - { path: "{{ home }}/CLAUDE.md", hidden_by: ["{{ home }}/AGENTS.override.md", "{{ home }}/AGENTS.md"] }

@@ -114,6 +114,7 @@ impl fmt::Display for Problems {
 
 impl std::error::Error for Problems {}
 
+#[derive(Clone)]
 pub struct YamlFile {
     pub name: String,
     pub text: String,

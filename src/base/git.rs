@@ -18,13 +18,21 @@ use walkdir::WalkDir;
 use super::files;
 use super::machine::{Machine, slashed};
 
+pub const IGNORE_FILE: &str = ".gitignore";
+
 /// The repository around a project. Outside one, nothing is tracked and nothing is ignored.
 pub struct Git {
     machine: Arc<Machine>,
     /// The top folder of the work tree.
     top: Option<PathBuf>,
     folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+    /// The text to take for some lists of rules, in place of what the disk has.
+    assumed: Mutex<Assumed>,
+    /// False to go by the rules that a clone has too.
+    has_own_lists: bool,
 }
+
+type Assumed = HashMap<PathBuf, Vec<u8>>;
 
 /// What is known of one folder of a work tree.
 struct Folder {
@@ -67,7 +75,25 @@ impl Git {
 
     /// For files that belong to no project.
     pub fn none(machine: &Arc<Machine>) -> Git {
-        Git { machine: machine.clone(), top: None, folders: Mutex::default() }
+        Git {
+            machine: machine.clone(),
+            top: None,
+            folders: Mutex::default(),
+            assumed: Mutex::default(),
+            has_own_lists: true,
+        }
+    }
+
+    /// The same repository, without the rules that only this clone or this user has.
+    pub fn in_a_clone(&self) -> Git {
+        let assumed = self.assumed.lock().expect("no holder panics").clone().into();
+        Git { top: self.top.clone(), assumed, has_own_lists: false, ..Git::none(&self.machine) }
+    }
+
+    /// Answers from now on as if the list of rules at `file` held `bytes`.
+    pub fn assume(&self, file: PathBuf, bytes: Vec<u8>) {
+        self.assumed.lock().expect("no holder panics").insert(file, bytes);
+        self.folders.lock().expect("no holder panics").clear();
     }
 
     pub fn top(&self) -> Option<&Path> {
@@ -76,6 +102,7 @@ impl Git {
 
     /// Drops what was read, so that the next question sees the disk as it is then.
     pub fn forget(&self) {
+        self.assumed.lock().expect("no holder panics").clear();
         self.folders.lock().expect("no holder panics").clear();
     }
 
@@ -119,6 +146,12 @@ impl Git {
                 }
             }
         })
+    }
+
+    /// The top of the checkout that this work tree was added to, or else its own.
+    pub fn main_top(&self) -> Option<PathBuf> {
+        let Repository { top, common_dir, .. } = &*self.folder(self.top()?)?.repository;
+        Some(common_dir.parent().filter(|_| common_dir.ends_with(".git")).unwrap_or(top).to_owned())
     }
 
     /// The folder in which git keeps the state of this work tree.
@@ -189,6 +222,31 @@ impl Git {
         Ok(())
     }
 
+    fn rules_in(&self, folder: &Path, repository: &Repository) -> Gitignore {
+        let file = folder.join(IGNORE_FILE);
+        // Git does not follow a link of this name.
+        if file.is_symlink() {
+            Gitignore::empty()
+        } else {
+            self.read_rules(folder, &file, repository.ignores_case)
+        }
+    }
+
+    /// The rules in `file`, which apply below `folder`.
+    fn read_rules(&self, folder: &Path, file: &Path, ignores_case: bool) -> Gitignore {
+        let assumed = self.assumed.lock().expect("no holder panics").get(file).cloned();
+        let Some(bytes) = assumed.or_else(|| files::read(file, files::MAX_SOURCE_BYTES).ok()?) else {
+            return Gitignore::empty();
+        };
+        let mut builder = GitignoreBuilder::new(folder);
+        builder.case_insensitive(ignores_case).ok();
+        for line in encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.lines() {
+            // To git, braces are plain characters, and a malformed rule matches nothing.
+            builder.add_line(None, &line.replace('{', "[{]").replace('}', "[}]")).ok();
+        }
+        builder.build().unwrap_or_else(|_| Gitignore::empty())
+    }
+
     fn holder(&self, path: &Path) -> Option<Arc<Folder>> {
         self.folder(path.parent()?)
     }
@@ -206,13 +264,13 @@ impl Git {
             Some(parent) if !is_repository(path) => {
                 let repository = parent.repository.clone();
                 let is_excluded = parent.excludes(path, true);
-                let rules = if is_excluded { Gitignore::empty() } else { repository.rules_in(path) };
+                let rules = if is_excluded { Gitignore::empty() } else { self.rules_in(path, &repository) };
                 Folder { repository, rules, is_excluded, is_foreign: parent.is_foreign, parent: Some(parent) }
             }
             outer => {
-                let repository = Arc::new(Repository::open(path, &self.machine));
+                let repository = Arc::new(Repository::open(path, self));
                 let is_foreign = outer.is_some_and(|outer| outer.ignores(path, true));
-                let rules = repository.rules_in(path);
+                let rules = self.rules_in(path, &repository);
                 Folder { repository, rules, is_excluded: false, is_foreign, parent: None }
             }
         };
@@ -253,7 +311,8 @@ impl Folder {
 }
 
 impl Repository {
-    fn open(top: &Path, machine: &Machine) -> Repository {
+    fn open(top: &Path, git: &Git) -> Repository {
+        let machine = &git.machine;
         // In a submodule or a linked work tree, these are files that name the real folder.
         let named_in = |file: &Path, prefix: &str| {
             let text = files::read_text(file, "").ok()?;
@@ -281,8 +340,9 @@ impl Repository {
         };
         let flag = |key: &str| config.boolean(key).ok().flatten();
         let ignores_case = flag("core.ignoreCase") == Some(true);
-        let excludes =
-            [common_dir.join("info/exclude"), users_list].map(|file| read_rules(top, &file, ignores_case));
+        let excludes = [common_dir.join("info/exclude"), users_list].map(|file| {
+            if git.has_own_lists { git.read_rules(top, &file, ignores_case) } else { Gitignore::empty() }
+        });
         Repository {
             top: top.to_owned(),
             git_dir,
@@ -297,16 +357,6 @@ impl Repository {
             excludes,
             index: OnceLock::new(),
             tracked: OnceLock::new(),
-        }
-    }
-
-    fn rules_in(&self, folder: &Path) -> Gitignore {
-        let file = folder.join(".gitignore");
-        // Git does not follow a link of this name.
-        if file.symlink_metadata().is_ok_and(|it| it.is_file()) {
-            read_rules(folder, &file, self.ignores_case)
-        } else {
-            Gitignore::empty()
         }
     }
 
@@ -350,16 +400,4 @@ fn read_config(paths: Vec<PathBuf>, git_dir: &Path, home: &Path) -> gix_config::
     let existing = paths.into_iter().filter(|path| path.is_file());
     let sources = existing.map(|path| Metadata::from(gix_config::Source::User).at(path));
     gix_config::File::from_paths_metadata(sources, options).ok().flatten().unwrap_or_default()
-}
-
-/// The rules in `file`, which apply below `folder`.
-fn read_rules(folder: &Path, file: &Path, ignores_case: bool) -> Gitignore {
-    let Ok(Some(bytes)) = files::read(file, files::MAX_SOURCE_BYTES) else { return Gitignore::empty() };
-    let mut builder = GitignoreBuilder::new(folder);
-    builder.case_insensitive(ignores_case).ok();
-    for line in encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.lines() {
-        // To git, braces are plain characters, and a malformed rule matches nothing.
-        builder.add_line(None, &line.replace('{', "[{]").replace('}', "[}]")).ok();
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -48,3 +48,8 @@ pub fn json(json: &str) -> Cow<'_, str> {
         }
     })
 }
+
+/// A whole JSON file, escaped like [`json`].
+pub fn document(value: &serde_json::Value) -> String {
+    json(&format!("{value:#}\n")).into_owned()
+}

@@ -71,6 +71,8 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Carry hand edits of generated copies back to their sources, and apply
+    Keep(Variant),
     /// Take out all that adapters owns
     Remove(Options),
     /// Revert the last write

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::output::{Output, count, some_of};
 use crate::base::keys;
 use crate::model::found::{Fate, Found};
+use crate::model::manifest::{self, LOCAL_FILE_NAME};
 use crate::model::skill::FILE_NAME;
 use crate::model::{Subject, Surface};
 use crate::place::Workspace;
@@ -53,12 +54,21 @@ fn rows(plan: &Plan) -> Vec<Vec<String>> {
     sources.chain(entries).chain(left).map(Vec::from).collect()
 }
 
+fn written_manifests(workspace: &Workspace, plan: &Plan) -> String {
+    let writes = |name: &str| plan.changes.iter().any(|change| change.path.ends_with(name));
+    match (writes(manifest::FILE_NAME), writes(LOCAL_FILE_NAME)) {
+        (_, false) => workspace.manifest_name(),
+        (true, true) => format!("{}, and what is personal in {LOCAL_FILE_NAME}", workspace.manifest_name()),
+        (false, true) => LOCAL_FILE_NAME.to_owned(),
+    }
+}
+
 pub fn imported(workspace: &Workspace, plan: &Plan, out: &mut Output) -> Result<()> {
     out.table(&rows(plan));
     if plan.changes.is_empty() {
         out.line(format_args!("Nothing new to import among {}.", count(plan.found.len(), "file")));
     } else {
-        let (name, flag) = (workspace.manifest_name(), workspace.scope.flag());
+        let (name, flag) = (written_manifests(workspace, plan), workspace.scope.flag());
         out.line(format_args!("Wrote {name}. No host's file has changed; next, run `adapters plan{flag}`."));
     }
     out.remarks(&plan.remarks);

@@ -95,6 +95,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         Command::Add(args) => uses::add(workspace, args, out),
         Command::Update(args) => uses::update(workspace, args, out),
         Command::Drop { name, options } => uses::drop(workspace, &name, &options.request(), out),
+        Command::Keep(variant) => sync::written(&workspace.keep(&variant.request(Hosts::default()))?, out),
         Command::Remove(options) => sync::written(&workspace.remove(&options.request())?, out),
         Command::Undo { list: false } => sync::undo(workspace, out),
         Command::Undo { list: true } => sync::history(workspace, out),

@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 use super::args::Hosts;
 use super::output::Output;
 use super::sessions::{period, progress};
+use crate::base::visible;
 use crate::place::Workspace;
 use crate::report::{self, Destination, Findings, Report, Subject, Templates, Window};
 
@@ -58,7 +59,7 @@ pub fn run(workspace: &Workspace, args: Args, out: &mut Output) -> Result<()> {
     let history = query.map(|query| progress::read(workspace, &query)).transpose()?.unwrap_or_default();
     let report = Report::new(workspace, &subject, &history, written)?;
     if args.bundle {
-        out.raw(&format!("{:#}\n", report.bundle()));
+        out.raw(&visible::document(&report.bundle()));
         return Ok(());
     }
     let files = report.files(&format, &templates)?;

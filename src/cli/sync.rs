@@ -24,9 +24,19 @@ fn as_json(plan: &Plan) -> Value {
 }
 
 fn remarks(plan: &Plan, out: &mut Output) {
+    for step in plan.hand_edits.iter().map(|edit| &edit.step) {
+        out.line(format_args!("\nedited by hand: {} in {}", step.subject, step.file));
+        show_diff(step, out);
+    }
     // How a host is served is news only when something is written for it.
     let is_news = |it: &&Remark| it.kind != Weight::Note || it.level.is_none() || !plan.changes.is_empty();
     out.remarks(&Remarks(plan.remarks.0.iter().filter(is_news).cloned().collect()));
+}
+
+fn show_diff(step: &Step, out: &mut Output) {
+    for line in step.diff.iter().flat_map(|diff| diff.lines()) {
+        out.line(format!("  {line}").trim_end());
+    }
 }
 
 fn writes(plan: &Plan) -> Vec<&Step> {
@@ -108,10 +118,7 @@ fn show(plan: &Plan, check: bool, out: &mut Output) {
             step.file,
             joined(&step.hosts)
         ));
-        step.diff
-            .iter()
-            .flat_map(|diff| diff.lines())
-            .for_each(|line| out.line(format!("  {line}").trim_end()));
+        show_diff(step, out);
     }
     match (steps.len(), plan.changes.is_empty()) {
         (0, true) => out.line(nothing_written(plan)),

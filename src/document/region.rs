@@ -65,6 +65,13 @@ impl Marked {
         if is_list && self.spans.is_none() { Marked { markers: IN_COMMENTS, ..self } } else { self }
     }
 
+    /// The numbers of the region's lines, from zero, with its markers.
+    pub fn region_lines(&self) -> Option<Span> {
+        let (outer, _) = self.spans.as_ref()?;
+        let line_of = |at: usize| self.text.body[..at].matches('\n').count();
+        Some(line_of(outer.start)..line_of(outer.end))
+    }
+
     pub fn region(&self) -> Option<String> {
         self.spans.as_ref().map(|(_, inner)| normalize(&self.text.body[inner.clone()]))
     }

@@ -246,6 +246,10 @@ impl Artifact {
         self
     }
 
+    pub fn is_folder(&self) -> bool {
+        matches!(&self.content, Content::Files(files) if !files.contains_key(""))
+    }
+
     /// One whole file for one host.
     pub fn file(file: String, blob: Blob, subject: Subject, host: &str) -> Artifact {
         Artifact {

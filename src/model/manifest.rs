@@ -16,6 +16,8 @@ use crate::base::shell::Harm;
 use crate::base::words::word;
 
 pub const FILE_NAME: &str = "adapters.yaml";
+/// One person's additions, beside the manifest.
+pub const LOCAL_FILE_NAME: &str = "adapters.local.yaml";
 
 /// What the user wants on every host. Paths and globs are relative to this file.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -60,6 +62,8 @@ pub struct Manifest {
     pub require: BTreeMap<Surface, Level>,
     /// Folders that hold an `adapter.yaml`. Their instructions, skills, roles and tools join the rest.
     pub packs: Vec<String>,
+    /// Keeps the files that are wholly generated out of git, by a marked region of `.gitignore`.
+    pub gitignore: bool,
     /// Named changes to this manifest, merged over it by `--profile`. `null` removes a key.
     pub profiles: IndexMap<String, Map<String, Value>>,
 }

@@ -39,6 +39,9 @@ pub struct Setup {
     pub unreadable: Vec<Unreadable>,
     /// The keys of sources that we once wrote, and that are the user's from now on.
     pub former_copies: Vec<String>,
+    pub gitignore: bool,
+    /// The keys of the sources that were left out because git ignores them, and whether each was named outright.
+    pub ignored_sources: Vec<(String, bool)>,
     pub remarks: Remarks,
 }
 

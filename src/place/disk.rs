@@ -1,6 +1,6 @@
 //! From keys to real paths. This is the boundary that a cloned project cannot cross.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
@@ -8,10 +8,12 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::Workspace;
+use crate::base::git::IGNORE_FILE;
 use crate::base::machine::{is_user_key, slashed, stays_inside};
 use crate::base::{files, keys};
-use crate::descriptor::Holds;
-use crate::model::artifact::Slot;
+use crate::descriptor::{Holds, Host};
+use crate::model::Scope;
+use crate::model::artifact::{Artifact, Slot};
 
 /// `real`, if it is one of the project's own files.
 pub fn confine(root: &Path, real: PathBuf) -> Result<PathBuf> {
@@ -38,6 +40,9 @@ pub struct Disk<'a> {
     folders: Memo<PathBuf>,
     aliases: Memo<String>,
     existing: Memo<bool>,
+    ignored_links: Memo<Option<String>>,
+    private: Memo<bool>,
+    personal_places: OnceLock<BTreeSet<String>>,
     /// The first key under which each real path in the home was met.
     first_keys: Mutex<HashMap<PathBuf, String>>,
     declared: OnceLock<BTreeMap<String, Holds>>,
@@ -51,6 +56,9 @@ impl<'a> Disk<'a> {
             folders,
             aliases,
             existing,
+            ignored_links: Memo::default(),
+            private: Memo::default(),
+            personal_places: OnceLock::new(),
             first_keys: Mutex::default(),
             declared: OnceLock::new(),
         }
@@ -126,6 +134,57 @@ impl<'a> Disk<'a> {
         !is_user_key(key) && self.unfollowed(key).is_ok_and(|path| git.ignores_as(&path, is_folder))
     }
 
+    pub fn is_ignored_for(&self, artifact: &Artifact) -> bool {
+        self.is_ignored_as(&artifact.file, artifact.is_folder())
+    }
+
+    /// The first link on the way to `key` that git ignores; `with_last` lets that be `key` itself.
+    pub fn ignored_link(&self, key: &str, with_last: bool) -> Option<String> {
+        let Workspace { root, git, .. } = self.workspace;
+        let key = if with_last { key } else { keys::parent(key) };
+        if git.top().is_none() || is_user_key(key) || key.is_empty() {
+            return None;
+        }
+        let find = || {
+            let is_one = root.join(key).is_symlink() && git.ignores_as(&root.join(key), false);
+            Ok(self.ignored_link(key, false).or(is_one.then(|| key.to_owned())))
+        };
+        self.ignored_links.get_or_try(key, find).ok()?
+    }
+
+    /// True if a clone would not find at `key` what we find there, because git ignores it or a link to it.
+    pub fn is_private(&self, key: &str) -> bool {
+        let git = &self.workspace.git;
+        if git.top().is_none() || is_user_key(key) {
+            return false;
+        }
+        let is_absent = |real: PathBuf| git.ignores(&real) || self.holds_only_ignored(&real);
+        let find = || Ok(self.ignored_link(key, true).is_some() || self.real(key).is_ok_and(is_absent));
+        self.private.get_or_try(key, find).unwrap_or(false)
+    }
+
+    /// True for a real folder of the project that holds something, but nothing that git would commit.
+    pub fn holds_only_ignored(&self, folder: &Path) -> bool {
+        let Workspace { root, git, .. } = self.workspace;
+        if git.top().is_none() || folder == root || !folder.starts_with(root) || !folder.is_dir() {
+            return false;
+        }
+        let mut entries = git.walk(folder).peekable();
+        entries.peek().is_some() && entries.all(|entry| entry.is_ignored)
+    }
+
+    /// True if a descriptor names this file, in any folder, as one person's own.
+    pub fn is_personal_place(&self, key: &str) -> bool {
+        let Workspace { machine, catalog, .. } = self.workspace;
+        let places = self.personal_places.get_or_init(|| {
+            let spots = |host: &'a Host| {
+                host.surfaces().into_iter().flat_map(|it| host.spots(it, Scope::Project, machine))
+            };
+            catalog.hosts().flat_map(spots).filter(|spot| spot.place.personal).map(|spot| spot.key).collect()
+        });
+        keys::divisions(key).any(|(_, rest)| places.contains(rest))
+    }
+
     pub fn read(&self, key: &str) -> Result<Option<Vec<u8>>> {
         files::read(&self.real(key)?, files::MAX_FILE_BYTES).with_context(|| self.workspace.machine.show(key))
     }
@@ -186,7 +245,7 @@ impl<'a> Disk<'a> {
                 Slot::Files => {
                     in_any_folder.any(|it| keys::ancestors(it).skip(1).any(|it| is(it, Holds::Files)))
                 }
-                Slot::Region => in_any_folder.any(|it| is(it, Holds::Text)),
+                Slot::Region => key == IGNORE_FILE || in_any_folder.any(|it| is(it, Holds::Text)),
                 _ => is(key, Holds::Document),
             }
     }

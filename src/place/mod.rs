@@ -4,6 +4,7 @@ pub mod cover;
 pub mod detect;
 pub mod disk;
 pub mod known;
+pub mod personal;
 pub mod sources;
 mod workspace;
 
@@ -34,6 +35,19 @@ pub enum Occupant {
 
 /// What placement may know of the disk. The defaults are those of an empty one.
 pub trait View: Sync {
+    /// True if this is for one person's additions. Any other view is blind to what git ignores.
+    fn is_personal(&self) -> bool {
+        false
+    }
+
+    fn is_ignored(&self, _key: &str) -> bool {
+        false
+    }
+
+    fn is_tracked(&self, _key: &str) -> bool {
+        false
+    }
+
     /// One key for all the keys that lead to the same place.
     fn alias(&self, key: &str) -> String {
         key.to_owned()
@@ -263,6 +277,8 @@ impl<'a> Site<'a> {
                 return Err(unknown("user file"));
             }
         };
+        let is_personal = self.view.is_personal() && scope == Scope::Project;
+        let spots = if is_personal { personal::open_spots(host, surface, spots, self.view)? } else { spots };
         Ok(Reader::new(host, scope, spots, self.view))
     }
 }

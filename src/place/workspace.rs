@@ -40,7 +40,9 @@ impl Workspace {
     /// The nearest project with a manifest or a lock, or else the working folder; or the user's own.
     pub fn open(machine: Machine, catalog: Catalog, scope: Scope) -> Result<Workspace> {
         let is_project = |folder: &&Path| {
-            [manifest::FILE_NAME, LOCK_NAME].iter().any(|it| folder.join(it).symlink_metadata().is_ok())
+            [manifest::FILE_NAME, manifest::LOCAL_FILE_NAME, LOCK_NAME]
+                .iter()
+                .any(|it| folder.join(it).symlink_metadata().is_ok())
         };
         let root = match scope {
             Scope::User => files::follow(&machine.cwd, &machine.config_dir())?,
@@ -84,11 +86,15 @@ impl Workspace {
     }
 
     pub(crate) fn sources(&self) -> Sources<'_> {
-        Sources { root: &self.root, confined: self.scope == Scope::Project, machine: &self.machine }
+        Sources::in_repository(&self.root, self.scope == Scope::Project, &self.machine, self.git.clone())
     }
 
     pub fn manifest_path(&self) -> PathBuf {
         self.root.join(manifest::FILE_NAME)
+    }
+
+    pub(crate) fn has_local_manifest(&self) -> bool {
+        self.scope == Scope::Project && self.root.join(manifest::LOCAL_FILE_NAME).symlink_metadata().is_ok()
     }
 
     /// What messages call the manifest: its path from the working folder, or from the home.

@@ -8,7 +8,6 @@ use super::ledger::Ledger;
 use super::lock::Record;
 use crate::document::{Document, value};
 use crate::model::artifact::{Content, Slot};
-use crate::place::View;
 
 /// The entries of each file.
 pub struct Adopted(HashMap<String, HashMap<Slot, Value>>);
@@ -32,7 +31,7 @@ impl Adopted {
             let records: Vec<&Record> = file.artifacts.iter().filter(|record| record.is_adopted()).collect();
             let Some(format) = file.format.filter(|_| !records.is_empty()) else { continue };
             let focus = records.iter().filter_map(|record| record.at.keys().first().cloned()).collect();
-            let bytes = ledger.read(key).unwrap_or_default();
+            let bytes = ledger.disk.read(key).ok().flatten().unwrap_or_default();
             let Ok(document) = Document::parse_keys(format, &bytes, focus) else { continue };
             let root = document.value();
             let entries = records.iter().filter_map(|it| Some((it.at.clone(), our_part(it, &root)?)));

@@ -27,6 +27,7 @@ pub enum Kind {
     Shared,
 }
 
+#[derive(Clone)]
 pub struct Book {
     pub kind: Kind,
     pub path: PathBuf,

@@ -52,13 +52,18 @@ pub fn account(disk: &Disk<'_>, lock: &mut Lock, changes: &mut Vec<Change>) {
     let known = changes.len();
     add_missing(changes);
     let new: HashSet<&Path> = changes[known..].iter().map(|change| change.path.as_path()).collect();
+    let added = changes.iter().filter(|change| change.before.is_none());
+    let gaining: HashSet<&Path> = added.flat_map(|change| change.path.ancestors()).collect();
     let mut needed: HashSet<PathBuf> = HashSet::default();
     let mut created = Vec::new();
     for (key, file) in &lock.files {
         let is_whole = file.artifacts.iter().any(|record| record.at == Slot::Files);
         let Ok(path) = (if is_whole { disk.unfollowed(key) } else { disk.real(key) }) else { continue };
         for folder in path.ancestors().skip(1).take_while(|folder| needed.insert(folder.to_path_buf())) {
-            created.extend(new.contains(folder).then(|| disk.key_of(folder, key)));
+            // A clone lacks a folder of ignored files, so that counts as one that we create.
+            if new.contains(folder) || (gaining.contains(folder) && disk.holds_only_ignored(folder)) {
+                created.push(disk.key_of(folder, key));
+            }
         }
     }
     lock.folders.retain(|key| match disk.unfollowed(key) {

@@ -15,11 +15,14 @@ use super::text_store::is_adopted_whole;
 use crate::base::files::{self, LITTER};
 use crate::base::keys;
 use crate::base::machine::{Machine, is_user_key};
+use crate::descriptor::Host;
 use crate::document::region::Marked;
-use crate::model::Scope;
+use crate::document::{Document, value};
 use crate::model::artifact::{Content, Files, Slot};
+use crate::model::{Scope, Surface};
 use crate::place::Workspace;
 use crate::place::disk::Disk;
+use crate::place::personal::LocalServers;
 use crate::place::{Occupant, View};
 
 pub struct Ledger<'a> {
@@ -27,6 +30,8 @@ pub struct Ledger<'a> {
     pub lock: Lock,
     /// The lock is lost, so whatever is exactly as the manifest wants it counts as ours.
     pub reclaims: bool,
+    /// As a [`View`], it sees what git ignores.
+    is_personal: bool,
     /// The workspace's own book comes first.
     books: Vec<Book>,
     adopted: OnceLock<Adopted>,
@@ -54,19 +59,67 @@ impl<'a> Ledger<'a> {
         for book in &books {
             join(&mut lock, &book.lock, &disk);
         }
-        Ok(Ledger { disk, lock, reclaims, books, adopted: OnceLock::new(), mounts: OnceLock::new() })
+        Ok(Ledger {
+            disk,
+            lock,
+            reclaims,
+            is_personal: false,
+            books,
+            adopted: OnceLock::new(),
+            mounts: OnceLock::new(),
+        })
+    }
+
+    /// The same records, as the view for one person's additions.
+    pub fn personal(&self) -> Ledger<'a> {
+        let (lock, books) = (self.lock.clone(), self.books.clone());
+        let disk = Disk::new(self.disk.workspace);
+        Ledger {
+            disk,
+            lock,
+            reclaims: self.reclaims,
+            is_personal: true,
+            books,
+            adopted: OnceLock::new(),
+            mounts: self.mounts.clone(),
+        }
+    }
+
+    fn sees(&self, key: &str) -> bool {
+        self.is_personal || !self.disk.is_private(key)
+    }
+
+    /// True if the lock has a record of a personal place that no clone could have brought.
+    pub(super) fn vouches_for(&self, key: &str) -> bool {
+        self.books.iter().any(|book| book.kind == Kind::Local && book.lock.files.contains_key(key))
+            && self.disk.is_personal_place(key)
+    }
+
+    /// The keys of the files that the team's lock lists.
+    pub fn teams_files(&self) -> impl Iterator<Item = &String> {
+        let files = self.lock.files.iter();
+        files.filter(|(key, file)| !is_user_key(key) && !self.stays_local(key, file)).map(|(key, _)| key)
+    }
+
+    /// True for a text or a document that we created, and to which nothing else has been added.
+    pub fn holds_only_ours(&self, key: &str) -> bool {
+        let Some(file) = self.lock.files.get(key).filter(|file| file.created) else { return false };
+        let Some(format) = file.format else { return self.user_text(key).is_empty() };
+        let Ok(document) = Document::parse(format, &self.read(key).unwrap_or_default()) else { return false };
+        let root = document.value();
+        let entries = file.artifacts.iter().filter_map(|record| record.at.get(&root));
+        let beside = file.beside.iter().filter_map(|key| root.get(key));
+        entries.chain(beside).map(|it| value::scalars(it).len()).sum::<usize>() >= value::scalars(&root).len()
     }
 
     /// Makes up for a lock that was deleted, as far as anything tells what it said.
     fn recover(&mut self) {
-        match lost::investigate(&self.books[0], &self.disk) {
-            Loss::None => {}
-            Loss::Unknown => self.reclaims = true,
-            Loss::Recovered(lock) => {
-                join(&mut self.lock, &lock, &self.disk);
-                (self.lock.hosts, self.lock.profile) = (lock.hosts, lock.profile);
-                self.lock.sources = lock.sources;
-            }
+        let Loss { recovered, is_tracked } = lost::investigate(&self.books[0], &self.disk);
+        self.reclaims |= is_tracked;
+        if let Some(lock) = recovered {
+            join(&mut self.lock, &lock, &self.disk);
+            (self.lock.hosts, self.lock.profile) = (lock.hosts, lock.profile);
+            self.lock.sources = lock.sources;
         }
     }
 
@@ -120,7 +173,7 @@ impl<'a> Ledger<'a> {
 
     /// The writes that make the locks on disk say `lock`.
     pub fn changes(&self, lock: &Lock) -> Result<Vec<Change>> {
-        let is_personal = |(key, file): &(&String, &Arc<FileRecord>)| self.is_personal(key, file);
+        let is_personal = |(key, file): &(&String, &Arc<FileRecord>)| self.stays_local(key, file);
         let personal: foldhash::HashSet<&str> =
             lock.files.iter().filter(is_personal).map(|(key, _)| key.as_str()).collect();
         let team_has_files =
@@ -142,11 +195,15 @@ impl<'a> Ledger<'a> {
                     new.hosts = lock.hosts.clone();
                 }
             } else {
-                let holds_only_personal = |folder: &String| {
+                // A folder that was made for ignored files becomes the team's with the first new file of theirs.
+                let is_personal = |folder: &String| {
                     let is_inside = |key: &str| Path::new(key).starts_with(folder);
-                    personal.iter().any(|key| is_inside(key)) && !new.files.keys().any(|key| is_inside(key))
+                    let is_known = book.lock.folders.contains(folder);
+                    let needs_it =
+                        |key: &String| is_inside(key) && (is_known || !book.lock.files.contains_key(key));
+                    personal.iter().any(|key| is_inside(key)) && !new.files.keys().any(needs_it)
                 };
-                new.folders.retain(|folder| !holds_only_personal(folder));
+                new.folders.retain(|folder| !is_personal(folder));
                 let heading = if index == 0 { lock } else { &book.lock };
                 new.sources = heading.sources.clone();
                 if !new.files.is_empty() || heading.profile.is_some() {
@@ -159,9 +216,12 @@ impl<'a> Ledger<'a> {
     }
 
     /// True if the record of this file must stay out of the team's lock.
-    fn is_personal(&self, key: &str, file: &FileRecord) -> bool {
+    fn stays_local(&self, key: &str, file: &FileRecord) -> bool {
         let is_folder = file.artifacts.iter().any(|it| it.at == Slot::Files && !it.fields.contains_key(""));
-        self.disk.is_ignored_as(key, is_folder)
+        if self.disk.workspace.git.top().is_some() {
+            return self.disk.is_ignored_as(key, is_folder);
+        }
+        !is_user_key(key) && self.disk.workspace.has_local_manifest() && self.disk.is_personal_place(key)
     }
 
     fn holds_the_same(&self, folder: &Path, wanted: &Files) -> bool {
@@ -187,14 +247,31 @@ fn join(lock: &mut Lock, more: &Lock, disk: &Disk<'_>) {
 }
 
 impl View for Ledger<'_> {
+    fn is_personal(&self) -> bool {
+        self.is_personal
+    }
+
+    fn is_ignored(&self, key: &str) -> bool {
+        self.disk.is_ignored(key)
+    }
+
+    fn is_tracked(&self, key: &str) -> bool {
+        self.disk.real(key).is_ok_and(|path| self.disk.workspace.git.tracks(&path))
+    }
+
     fn alias(&self, key: &str) -> String {
-        self.disk.alias(key)
+        let alias = self.disk.alias(key);
+        if alias == key || self.is_personal || self.disk.ignored_link(key, true).is_none() {
+            alias
+        } else {
+            key.to_owned()
+        }
     }
 
     fn matching(&self, pattern: &str) -> Vec<String> {
         match self.mounted(pattern) {
             Some(path) => path.exists().then(|| pattern.to_owned()).into_iter().collect(),
-            None => self.disk.matching(pattern),
+            None => self.disk.matching(pattern).into_iter().filter(|key| self.sees(key)).collect(),
         }
     }
 
@@ -208,7 +285,7 @@ impl View for Ledger<'_> {
     }
 
     fn is_file(&self, key: &str) -> bool {
-        self.real(key).is_some_and(|path| path.is_file())
+        self.real(key).is_some_and(|path| path.is_file()) && (self.mounted(key).is_some() || self.sees(key))
     }
 
     fn made_from(&self, key: &str) -> Option<Vec<String>> {
@@ -220,7 +297,7 @@ impl View for Ledger<'_> {
     fn read(&self, key: &str) -> Option<Vec<u8>> {
         match self.mounted(key) {
             Some(path) => files::read(&path, files::MAX_FILE_BYTES).ok()?,
-            None => self.disk.read(key).ok()?,
+            None => self.disk.read(key).ok()?.filter(|_| self.sees(key)),
         }
     }
 
@@ -238,10 +315,22 @@ impl View for Ledger<'_> {
     }
 
     fn adopted(&self, key: &str, slot: &Slot) -> Option<Value> {
-        self.adopted.get_or_init(|| Adopted::read(self)).entry(key, slot)
+        let adopted = self.adopted.get_or_init(|| Adopted::read(self));
+        let Workspace { catalog, machine, .. } = self.disk.workspace;
+        let in_home = |host: &Host| {
+            let local = LocalServers::of(host, self.disk.workspace)?;
+            let is_its_file =
+                host.spots(Surface::Servers, Scope::Project, machine).iter().any(|it| it.key == key);
+            adopted.entry(&local.key, &local.slot(slot)).filter(|_| is_its_file)
+        };
+        let personal = self.is_personal.then(|| catalog.hosts().find_map(in_home));
+        personal.flatten().or_else(|| adopted.entry(key, slot))
     }
 
     fn real(&self, key: &str) -> Option<PathBuf> {
+        if !self.is_personal && self.disk.ignored_link(key, true).is_some() {
+            return Some(self.disk.workspace.root.join(key));
+        }
         self.mounted(key).or_else(|| self.disk.real(key).ok())
     }
 
@@ -269,7 +358,8 @@ impl View for Ledger<'_> {
             {
                 Occupant::Same
             }
-            _ => Occupant::Different,
+            _ if self.sees(key) => Occupant::Different,
+            _ => Occupant::Free,
         }
     }
 }

@@ -10,42 +10,40 @@ use super::store::{self, Opened};
 use crate::model::artifact::Slot;
 use crate::place::disk::Disk;
 
-pub enum Loss {
-    /// There was no lock, or we took it away ourselves.
-    None,
-    /// The backup of the last write has it. These are the records that are still true.
-    Recovered(Lock),
-    /// Git has one, and this machine does not know what it said.
-    Unknown,
+/// What is known of a lock that should be there.
+#[derive(Default)]
+pub struct Loss {
+    /// From the backup of the last write: the records that are still true.
+    pub recovered: Option<Lock>,
+    /// Git has a lock, which may list more than this machine ever wrote.
+    pub is_tracked: bool,
 }
 
 pub fn investigate(book: &Book, disk: &Disk<'_>) -> Loss {
     let workspace = disk.workspace;
     if book.blob.is_some() {
-        return Loss::None;
+        return Loss::default();
     }
     let last = State::history(&workspace.machine, &workspace.root).next().and_then(Result::ok);
     let written = last.and_then(|(_, changes)| changes.into_iter().find(|change| change.path == book.path));
-    match written.map(|change| change.after) {
-        Some(None) => Loss::None,
-        Some(Some(blob)) => match lock_text::parse(blob.bytes(), "") {
-            Ok(parsed) => still_true(parsed.lock, disk),
-            Err(_) => Loss::Unknown,
-        },
-        None if workspace.git.tracks(&book.path) => Loss::Unknown,
-        None => Loss::None,
+    // We took it away ourselves.
+    if written.as_ref().is_some_and(|change| change.after.is_none()) {
+        return Loss::default();
     }
+    let parsed = written.and_then(|change| lock_text::parse(change.after?.bytes(), "").ok());
+    let recovered = parsed.and_then(|parsed| still_true(parsed.lock, disk));
+    Loss { recovered, is_tracked: workspace.git.tracks(&book.path) }
 }
 
 /// The folder may hold another branch or another project by now.
-fn still_true(mut lock: Lock, disk: &Disk<'_>) -> Loss {
+fn still_true(mut lock: Lock, disk: &Disk<'_>) -> Option<Lock> {
     books::reveal_items(&mut lock, disk);
     for (key, file) in &mut lock.files {
         let standing = standing(key, file, disk).unwrap_or_default();
         Arc::make_mut(file).artifacts = standing;
     }
     lock.files.retain(|_, file| !file.artifacts.is_empty());
-    if lock.files.is_empty() { Loss::None } else { Loss::Recovered(lock) }
+    (!lock.files.is_empty()).then_some(lock)
 }
 
 /// The records of a file whose fields are all as we left them.

@@ -31,7 +31,7 @@ mod undo;
 pub use batch::make_all;
 pub use change::{Change, observe};
 pub use ledger::Ledger;
-pub use plan::{Plan, Selection, Step};
+pub use plan::{HandEdit, Plan, Selection, Step};
 pub use rules::Action;
 pub use state::{State, Write};
 pub use store::alone;

@@ -11,12 +11,12 @@ use serde::Serialize;
 use super::change::Change;
 use super::folders;
 use super::ledger::Ledger;
-use super::lock::{FileRecord, Lock};
+use super::lock::{FileRecord, Lock, Record};
 use super::originals::Original;
 use super::planner::Planner;
 use super::rules::Action;
 use crate::model::Subject;
-use crate::model::artifact::Artifact;
+use crate::model::artifact::{Artifact, Content};
 use crate::model::remark::Remarks;
 
 /// Whose claims a command may change, and how.
@@ -48,6 +48,41 @@ pub struct Step {
     pub diff: Option<String>,
 }
 
+/// A generated copy or region that someone has edited.
+#[derive(Debug)]
+pub struct HandEdit {
+    pub step: Step,
+    /// What its sources make now.
+    pub wanted: Content,
+    pub found: Content,
+    /// The fields that differ.
+    pub fields: Vec<String>,
+    pub sources: BTreeSet<String>,
+    /// The edit was made to something other than `wanted`.
+    pub has_new_source: bool,
+}
+
+impl HandEdit {
+    pub(super) fn new(
+        step: Step,
+        wanted: &Artifact,
+        found: Content,
+        record: &Record,
+        fields: Vec<String>,
+    ) -> HandEdit {
+        let now = wanted.content.fields();
+        let has_new_source = fields.iter().any(|field| record.fields.get(field) != now.get(field));
+        HandEdit {
+            step,
+            wanted: wanted.content.clone(),
+            found,
+            fields,
+            sources: wanted.sources.clone(),
+            has_new_source,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
@@ -57,6 +92,7 @@ pub struct Plan {
     /// In the order in which they are made.
     pub changes: Vec<Change>,
     pub originals: Vec<Original>,
+    pub hand_edits: Vec<HandEdit>,
     /// `plan --check` fails. A change to what git ignores need not make it so.
     pub is_behind: bool,
 }
@@ -94,6 +130,7 @@ impl Plan {
                     plan.changes.extend(part.changes);
                     plan.steps.extend(part.steps);
                     plan.originals.extend(part.originals);
+                    plan.hand_edits.extend(part.hand_edits);
                     plan.remarks.extend(part.remarks);
                     match record.artifacts.is_empty() {
                         true => lock.files.remove(&key),

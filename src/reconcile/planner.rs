@@ -7,10 +7,11 @@ use anyhow::{Result, ensure};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::diff;
 use super::ledger::Ledger;
 use super::lock::{FileRecord, Record, split_owner};
 use super::originals;
-use super::plan::{Plan, Selection, Step};
+use super::plan::{HandEdit, Plan, Selection, Step};
 use super::rules::{Action, Rules};
 use super::store::{self, Opened};
 use crate::base::machine::is_user_key;
@@ -47,7 +48,7 @@ impl Planner<'_> {
         }
         let mut record = known.clone();
         let Some(&first) = slots.keys().next() else { return Ok((record, Plan::default())) };
-        if wishes.is_empty() && !disk.is_declared(key, first) {
+        if wishes.is_empty() && !disk.is_declared(key, first) && !ledger.vouches_for(key) {
             let reason = "the lock names it, but no descriptor does; it is left as it is, and forgotten";
             let mut planned = Plan::default();
             planned.remarks.conflict(&name, reason);
@@ -132,8 +133,16 @@ impl Planner<'_> {
                     reason,
                 );
             }
-            let diff = (selection.diffs && action.writes())
-                .then(|| super::diff::between(slot, record.format, before, store.get(slot)));
+            let found = if verdict.edited.is_empty() { None } else { store.get(slot) };
+            let diff = match wish.zip(found.as_ref()) {
+                Some((wish, found)) => {
+                    Some(diff::between(slot, None, Some(wish.content.clone()), Some(found.clone())))
+                }
+                None if selection.diffs && action.writes() => {
+                    Some(diff::between(slot, record.format, before, store.get(slot)))
+                }
+                None => None,
+            };
             let let_go = selected.iter().filter_map(|owner| ledger.own_host(key, owner)).map(String::from);
             let hosts = if wish.is_some() { hosts } else { let_go.collect() };
             planned.steps.push(Step {
@@ -145,6 +154,10 @@ impl Planner<'_> {
                 reason: verdict.reason,
                 diff,
             });
+            if let (Some(wish), Some(found), Some(owned)) = (wish, found, &verdict.record) {
+                let step = planned.steps[planned.steps.len() - 1].clone();
+                planned.hand_edits.push(HandEdit::new(step, wish, found, owned, verdict.edited));
+            }
             records.extend(verdict.record.map(|kept| (slot, kept)));
         }
 

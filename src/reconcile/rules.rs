@@ -39,6 +39,8 @@ pub struct Verdict {
     pub record: Option<Record>,
     /// Why there is a conflict, or what else is worth saying.
     pub reason: Option<String>,
+    /// The fields of a copy or a region that were edited by hand.
+    pub edited: Vec<String>,
 }
 
 pub struct Rules<'a> {
@@ -51,11 +53,11 @@ pub struct Rules<'a> {
 }
 
 fn verdict(action: Action, record: Option<Record>) -> Result<Verdict> {
-    Ok(Verdict { action, record, reason: None })
+    Ok(Verdict { action, record, reason: None, edited: Vec::new() })
 }
 
 fn conflict(record: Option<Record>, reason: String) -> Result<Verdict> {
-    Ok(Verdict { action: Action::Conflict, record, reason: Some(reason) })
+    Ok(Verdict { action: Action::Conflict, record, reason: Some(reason), edited: Vec::new() })
 }
 
 /// Names fields for a message; the one field of a whole text or file has no name.
@@ -144,12 +146,17 @@ impl Rules<'_> {
         clashes
             .retain(|field| !has_merge_markers(&content, field) || has_merge_markers(&wish.content, field));
         if !clashes.is_empty() && !self.force {
-            let reason = format!(
-                "{} was edited by hand; move the edit to {}, or use --force",
-                named(&clashes),
-                if matches!(slot, Slot::Files | Slot::Region) { "its source" } else { "the manifest" }
-            );
-            return conflict(record, reason);
+            let mut edited = Vec::new();
+            let advice = if wish.sources.is_empty() || matches!(wish.content, Content::Value(_)) {
+                "move the edit to the manifest".to_owned()
+            } else {
+                edited.extend(clashes.iter().map(|field| (*field).clone()));
+                let sources = wish.sources.iter().map(String::as_str).collect::<Vec<_>>().join(" or ");
+                format!("`adapters keep` carries the edit back to {sources}")
+            };
+            let reason =
+                format!("{} was edited by hand; {advice}, or --force overwrites it", named(&clashes));
+            return Ok(Verdict { edited, ..conflict(record, reason)? });
         }
         let holds_something = |field: &str| disk.keys().any(|other| other.starts_with(&format!("{field}/")));
         let is_dropped = |(field, hash): &(&String, &String)| {
@@ -210,6 +217,7 @@ impl Rules<'_> {
             action: if changed { Action::Remove } else { Action::Keep },
             record: afterwards,
             reason,
+            edited: Vec::new(),
         })
     }
 }

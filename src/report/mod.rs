@@ -34,6 +34,7 @@ use privacy::Scrubber;
 pub use publish::{Destination, publish};
 pub use render::{Format, Templates};
 
+use crate::base::visible;
 use crate::base::words::count as counted;
 use crate::place::Workspace;
 use crate::sessions::{Detail, History, Prices, Query, Session};
@@ -159,7 +160,7 @@ impl Report {
 
     /// The names and texts of a format's files. The one to open is the last.
     pub fn files(&self, format: &Format, templates: &Templates) -> Result<Vec<(&'static str, String)>> {
-        let mut files = vec![("findings.json", format!("{:#}\n", self.findings()))];
+        let mut files = vec![("findings.json", visible::document(&self.findings()))];
         let page = |template: &str| templates.render(template, &self.page);
         match format {
             Format::Markdown => files.push(("report.md", page("report.md")?)),
@@ -167,7 +168,7 @@ impl Report {
                 files.extend([("report.md", page("report.md")?), ("report.html", page("report.html")?)]);
             }
             Format::Canvas(template) => files.extend([
-                ("canvas.json", format!("{:#}\n", self.page["canvas"])),
+                ("canvas.json", visible::document(&self.page["canvas"])),
                 ("report.canvas.tsx", page(template)?),
             ]),
         }

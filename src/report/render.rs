@@ -8,6 +8,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
 
 use crate::base::diagnostics::Usage;
+use crate::base::visible;
 use crate::base::{files, template};
 
 /// A template `NAME.canvas.tsx` gives the format `NAME-canvas`.
@@ -82,7 +83,7 @@ impl Templates {
         });
         let text = environment.get_template(name).and_then(|it| it.render(Value::from(Serde(page))));
         let text = text.map_err(|error| anyhow!(error).context(format!("cannot render {name}")))?;
-        Ok(format!("{}\n", text.trim_end()))
+        Ok(format!("{}\n", visible::text(text.trim_end())))
     }
 }
 
@@ -148,7 +149,7 @@ fn usd(amount: Option<f64>) -> String {
 /// A literal that can end neither a `<script>` nor a line of code.
 fn json(value: Value) -> Value {
     let mut literal = String::new();
-    for c in serde_json::to_string(&value).unwrap_or_default().chars() {
+    for c in visible::json(&serde_json::to_string(&value).unwrap_or_default()).chars() {
         match c {
             '<' | '>' | '&' | '\'' | '\u{2028}' | '\u{2029}' => {
                 literal += &format!("\\u{:04x}", u32::from(c))

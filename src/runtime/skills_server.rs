@@ -15,7 +15,7 @@ struct Skills(Vec<Skill>);
 pub fn run(machine: &Machine, folders: &[PathBuf]) -> Result<()> {
     let read = |folder: &PathBuf| {
         // A relative folder is a project's, whose links must not lead out of it.
-        let sources = Sources { root: &machine.cwd, confined: folder.is_relative(), machine };
+        let sources = Sources::new(&machine.cwd, folder.is_relative(), machine);
         Skill::read(&machine.cwd.join(folder), &sources)?
             .with_context(|| format!("{} holds no skill", folder.display()))
     };

@@ -8,14 +8,15 @@ use serde_json::Value;
 
 use super::finder::Finder;
 use super::{Handler, Rendered};
-use crate::descriptor::{Host, Spot, Write};
+use crate::descriptor::{Host, Place, Spot, Write};
 use crate::document::Format;
 use crate::model::artifact::{Artifact, Slot};
 use crate::model::remark::Weight;
 use crate::model::setup::Setup;
 use crate::model::{Subject, Surface};
 use crate::place::known::{KnownPlace, Located};
-use crate::place::{Empty, Workspace};
+use crate::place::personal::LocalServers;
+use crate::place::{Empty, View, Workspace};
 use crate::reconcile::lock::{Displaced, Lock, Record};
 use crate::reconcile::{Action, Ledger, Plan, Step};
 
@@ -62,6 +63,13 @@ pub struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
+    /// True if the file at `key` belongs in the manifest that is being written: the team's, or the local one.
+    pub fn takes(&self, key: &str, place: &Place) -> bool {
+        let is_hosts_own = place.personal && place.write == Write::Never;
+        let is_personal = self.ledger.disk.is_private(key) || (is_hosts_own && !self.ledger.is_tracked(key));
+        if self.ledger.is_personal() { is_personal } else { !is_personal && !is_hosts_own }
+    }
+
     /// The places of `hosts` that exist, that they read, and that we could write.
     pub fn origins_of(&self, hosts: impl Iterator<Item = &'a Host>, surface: Surface) -> Vec<Origin<'a>> {
         let Workspace { machine, scope, .. } = self.workspace;
@@ -69,9 +77,21 @@ impl<'a> Importer<'a> {
         for host in hosts {
             for spot in host.spots(surface, *scope, machine) {
                 let is_read = surface != Surface::Servers || self.finder.hider(&spot).is_none();
-                if spot.place.write != Write::Never && self.ledger.disk.exists(&spot.key) && is_read {
+                let is_writable = spot.place.write != Write::Never || spot.place.personal;
+                if is_writable
+                    && self.ledger.disk.exists(&spot.key)
+                    && is_read
+                    && self.takes(&spot.key, spot.place)
+                {
                     origins.entry(self.ledger.disk.alias(&spot.key)).or_default().push((host, spot));
                 }
+            }
+            let has_local = surface == Surface::Servers && self.ledger.is_personal();
+            let local = has_local.then(|| LocalServers::of(host, self.workspace)).flatten();
+            if let Some(LocalServers { key, .. }) = local.filter(|it| self.ledger.disk.exists(&it.key)) {
+                let spot =
+                    Spot { key: key.clone(), hidden_by: Vec::new(), search: None, place: Place::plain() };
+                origins.entry(key).or_default().push((host, spot));
             }
         }
         origins.into_iter().map(|(key, readers)| Origin { key, readers }).collect()
@@ -114,7 +134,8 @@ impl<'a> Importer<'a> {
         let file = Arc::make_mut(self.lock.files.entry(key.to_owned()).or_default());
         file.format = format;
         file.artifacts.retain(|known| known.at != record.at);
-        file.artifacts.push(Record { displaced: Some(Displaced::Adopted), ..record });
+        let owners = record.owners.iter().map(|host| self.ledger.owner(key, host)).collect();
+        file.artifacts.push(Record { displaced: Some(Displaced::Adopted), owners, ..record });
     }
 
     /// Says in one line why the entry `what` of the file `key` cannot be adopted.

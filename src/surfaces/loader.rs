@@ -88,6 +88,11 @@ impl<'a> Loader<'a> {
         }
         let mut seen = HashSet::new();
         all.retain(|(_, found)| seen.insert(found.key.clone()));
+        for (_, found) in all.extract_if(.., |(_, found)| found.is_ignored) {
+            if self.view.made_from(&found.key).is_none() {
+                self.setup.ignored_sources.push((found.key, found.is_named));
+            }
+        }
         all
     }
 

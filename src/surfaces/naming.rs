@@ -52,6 +52,7 @@ impl<'a> Importer<'a> {
     pub fn load_alone(&self, handler: &dyn Handler, surface: Surface, keys: &[&String]) -> Result<Setup> {
         let manifest: Manifest = serde_json::from_value(serde_json::json!({ surface.name(): keys }))?;
         let sources = self.workspace.sources();
+        let sources = if self.ledger.is_personal() { sources.with_ignored() } else { sources };
         let mut loader = Loader::new(&self.workspace.catalog, &sources, self.ledger);
         // Our own copies among them are told from sources as in any manifest of several entries.
         loader.patterns =

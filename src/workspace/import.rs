@@ -7,23 +7,28 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 
 use super::Request;
 use super::survey::{Survey, survey};
 use crate::base::keys;
+use crate::base::machine::is_user_key;
 use crate::descriptor::{Host, Spot};
 use crate::document::{Document, Format, Hollows};
 use crate::model::Surface;
 use crate::model::artifact::Blob;
 use crate::model::found::Fate;
-use crate::model::manifest::HostList;
+use crate::model::manifest::{FILE_NAME, HostList, LOCAL_FILE_NAME};
 use crate::model::setup::Setup;
-use crate::place::Workspace;
-use crate::reconcile::{Change, Plan, observe};
+use crate::place::{View, Workspace};
+use crate::reconcile::lock::Lock;
+use crate::reconcile::{Change, Ledger, Plan, observe};
 use crate::surfaces::finder::Finder;
 use crate::surfaces::importer::Importer;
 
 const STARTER: &str = include_str!("../../templates/manifest.yaml");
+
+const LOCAL_STARTER: &str = "# Your own additions to adapters.yaml. Git ignores this file.\n";
 
 fn entry_surfaces() -> impl Iterator<Item = Surface> {
     Surface::ALL.into_iter().filter(|surface| !surface.has_source_files())
@@ -32,6 +37,15 @@ fn entry_surfaces() -> impl Iterator<Item = Surface> {
 pub fn starter(hosts: &BTreeSet<String>) -> Result<String> {
     let hosts = Format::Yaml.inline(&hosts.iter().map(String::as_str).collect());
     Ok(crate::base::template::render(STARTER, &minijinja::context!(hosts))? + "\n")
+}
+
+/// What has been imported so far.
+#[derive(Default)]
+struct Imported {
+    plan: Plan,
+    lock: Lock,
+    /// The hosts of the team's manifest.
+    hosts: BTreeSet<String>,
 }
 
 impl Workspace {
@@ -58,36 +72,38 @@ impl Workspace {
 
     /// Imports from `hosts`, or else from all that have something. Each step is one thing adopted.
     pub fn import(&self, hosts: &[String]) -> Result<Plan> {
-        self.write("import", || Importer::run(self, hosts))
+        self.write("import", || {
+            let in_git = self.git.top().is_some();
+            let ledger = self.ledger(in_git)?;
+            let is_personal = self.git.ignores(&self.manifest_path());
+            let mut imported = Imported { lock: ledger.lock.clone(), ..Imported::default() };
+            if !is_personal {
+                imported = Importer::for_team(&ledger, hosts)?;
+            }
+            if in_git {
+                imported = Importer::for_one_person(&ledger.personal(), hosts, is_personal, imported)?;
+            }
+            let Imported { mut plan, lock, .. } = imported;
+            plan.found.sort_by(|one, other| one.path.cmp(&other.path));
+            plan.finish(&ledger, &lock)?;
+            Ok(plan)
+        })
     }
 }
 
 impl<'a> Importer<'a> {
-    fn run(workspace: &Workspace, named: &[String]) -> Result<Plan> {
-        let ledger = workspace.ledger(false)?;
+    fn for_team(ledger: &'a Ledger<'a>, named: &[String]) -> Result<Imported> {
+        let workspace = ledger.disk.workspace;
         let path = workspace.sources().real(&workspace.manifest_path())?;
         let before = observe(&path)?;
         let plain = Request { profile: Some(None), ..Request::default() };
-        let setup = if before.is_some() { workspace.setup(&plain, &ledger)?.0 } else { Setup::default() };
-        let chosen = if before.is_some() { workspace.chosen(&setup, &ledger) } else { BTreeSet::new() };
+        let setup = if before.is_some() { workspace.setup(&plain, ledger)?.0 } else { Setup::default() };
+        let chosen = if before.is_some() { workspace.chosen(&setup, ledger) } else { BTreeSet::new() };
         let text = before.as_ref().map_or(starter(&chosen)?.into_bytes(), |blob| blob.bytes().to_vec());
         let document = Document::parse(Format::Yaml, &text)
             .map_err(|error| error.in_file(&workspace.manifest_name()))?;
-        let mut importer = Importer {
-            workspace,
-            ledger: &ledger,
-            finder: Finder::new(&ledger.disk),
-            manifest: document.value(),
-            hosts: workspace.named(named)?,
-            all_hosts: BTreeSet::new(),
-            files: Vec::new(),
-            used_places: Vec::new(),
-            left_entries: Default::default(),
-            lock: ledger.lock.clone(),
-            plan: Plan::default(),
-            setup,
-        };
-        importer.take_stock(!named.is_empty());
+        let mut importer = Importer::new(ledger, setup, document.value(), workspace.named(named)?);
+        importer.take_stock(!named.is_empty(), false);
         if named.is_empty() {
             importer.hosts =
                 workspace.detected().map(|host| host.id().to_owned()).chain(chosen.iter().cloned()).collect();
@@ -110,7 +126,7 @@ impl<'a> Importer<'a> {
             importer.plan.remarks.note("", "no file here is one host's own, so name your hosts under `hosts:`; `adapters list` shows them");
         }
         if !matches!(importer.setup.hosts, Some(HostList::All(_))) {
-            everyone.into_iter().for_each(|host| importer.list("hosts", host));
+            everyone.iter().for_each(|host| importer.list("hosts", host.as_str()));
         }
 
         let Importer { manifest, lock, mut plan, finder, .. } = importer;
@@ -121,14 +137,103 @@ impl<'a> Importer<'a> {
         if after != before {
             plan.changes.push(Change { durable: true, ..Change::new(path, before, after) });
         }
-        plan.found.sort_by(|one, other| one.path.cmp(&other.path));
-        plan.finish(&ledger, &lock)?;
-        Ok(plan.after(finder.remarks.into_inner()))
+        Ok(Imported { plan: plan.after(finder.remarks.into_inner()), lock, hosts: everyone })
+    }
+
+    /// Adds what git ignores, and what stands in hosts' personal places, to the local manifest. With
+    /// `is_alone`, that is `adapters.yaml` itself, which may name the team's files as sources too.
+    fn for_one_person(
+        ledger: &'a Ledger<'a>,
+        named: &[String],
+        is_alone: bool,
+        team: Imported,
+    ) -> Result<Imported> {
+        let workspace = ledger.disk.workspace;
+        let name = if is_alone { FILE_NAME } else { LOCAL_FILE_NAME };
+        let path = workspace.sources().real(&workspace.root.join(name))?;
+        let before = observe(&path)?;
+        let plain = Request { profile: Some(None), ..Request::default() };
+        let setup = match before {
+            Some(_) => workspace.setups(&workspace.manifest()?, &plain, ledger)?.personal.unwrap_or_default(),
+            None => Setup::default(),
+        };
+        let text = before.as_ref().map_or(LOCAL_STARTER.as_bytes(), Blob::bytes);
+        let document = Document::parse(Format::Yaml, text).map_err(|error| error.in_file(name))?;
+        let served = workspace.personal_hosts(&setup, &team.hosts, ledger);
+        let mut importer = Importer::new(ledger, setup, document.value(), workspace.named(named)?);
+        importer.lock = team.lock;
+        importer.take_stock(!named.is_empty(), is_alone);
+        if named.is_empty() {
+            importer.hosts =
+                workspace.detected().map(|host| host.id().to_owned()).chain(served.clone()).collect();
+        }
+        importer.all_hosts = &served | &importer.hosts;
+        for (_, handler) in crate::surfaces::all() {
+            handler.import(&mut importer)?;
+        }
+        importer.account_for_entries();
+        let mut plan = team.plan;
+        if importer.manifest != document.value() {
+            let mut hosts = served.clone();
+            hosts.extend(
+                importer
+                    .plan
+                    .steps
+                    .iter()
+                    .filter(|it| it.hosts.is_disjoint(&served))
+                    .flat_map(|it| it.hosts.clone()),
+            );
+            if hosts != served && !matches!(importer.setup.hosts, Some(HostList::All(_))) {
+                hosts.into_iter().for_each(|host| importer.list("hosts", host));
+            }
+            let text = document
+                .rewrite(&importer.manifest, &mut Hollows::new())
+                .map_err(|error| error.in_file(name))?;
+            let after = Some(Blob::text(text, before.as_ref().and_then(Blob::mode)));
+            plan.changes.push(Change { durable: true, ..Change::new(path, before, after) });
+        }
+        let taken =
+            importer.plan.found.iter().filter(|it| it.outcome != Fate::Left).map(|it| it.path.clone());
+        let adopted = importer.plan.steps.iter().map(|step| step.file.clone());
+        let is_personal_place =
+            |key: &String| !is_user_key(key) && ledger.disk.is_personal_place(key) && !ledger.is_tracked(key);
+        let mut files: BTreeSet<String> = taken.chain(adopted).filter(is_personal_place).collect();
+        files.extend((!importer.manifest.is_null()).then(|| name.to_owned()));
+        plan.changes.extend(workspace.exclude(&files)?);
+
+        // A personal file that this pass has dealt with is no longer one that was left.
+        plan.found.retain(|found| !importer.plan.found.iter().any(|it| it.path == found.path));
+        plan.found.extend(importer.plan.found);
+        plan.steps.extend(importer.plan.steps);
+        plan.remarks.extend(importer.finder.remarks.into_inner().followed_by(importer.plan.remarks));
+        Ok(Imported { plan, lock: importer.lock, hosts: team.hosts })
+    }
+
+    fn new(ledger: &'a Ledger<'a>, setup: Setup, manifest: Value, hosts: BTreeSet<String>) -> Importer<'a> {
+        Importer {
+            workspace: ledger.disk.workspace,
+            ledger,
+            finder: Finder::new(&ledger.disk),
+            manifest,
+            hosts,
+            all_hosts: BTreeSet::new(),
+            files: Vec::new(),
+            used_places: Vec::new(),
+            left_entries: Default::default(),
+            lock: ledger.lock.clone(),
+            plan: Plan::default(),
+            setup,
+        }
     }
 
     /// Finds the files in hosts' places; with `only_own`, just those that the importer's hosts read.
-    fn take_stock(&mut self, only_own: bool) {
-        let Survey { files, other_projects } = survey(&self.ledger.disk);
+    /// For one person these are the personal ones, unless `with_teams` is set.
+    fn take_stock(&mut self, only_own: bool, with_teams: bool) {
+        let is_personal = self.ledger.is_personal();
+        let Survey { mut files, other_projects } = survey(&self.ledger.disk, is_personal);
+        files.retain(|file| {
+            !is_personal || with_teams || self.takes(&file.key, file.place.readers[0].1.place)
+        });
         for file in files {
             let is_read = file.place.readers.iter().any(|(host, _)| self.hosts.contains(host.id()));
             match other_projects.iter().find(|folder| keys::inside(folder, &file.key).is_some()) {
@@ -160,7 +265,9 @@ impl<'a> Importer<'a> {
         }
         for file in files.iter().filter(|it| done.insert(it.key.clone())) {
             let reason = match file.folder.as_str() {
-                "" if file.place.readers[0].1.place.personal => "it is one person's own file".to_owned(),
+                "" if !self.takes(&file.key, file.place.readers[0].1.place) && !self.ledger.is_personal() => {
+                    "it is one person's own file".to_owned()
+                }
                 "" => left_in(self, &file.key)
                     .unwrap_or_else(|| "it has nothing that the manifest lacks and could hold".to_owned()),
                 folder => {

@@ -20,7 +20,7 @@ impl<'a> Loaded<'a> {
     /// `request` names the profile.
     pub fn new(workspace: &'a Workspace, request: &Request) -> Result<Loaded<'a>> {
         let mut loaded = Loaded::without_manifest(workspace)?;
-        if workspace.manifest_path().exists() {
+        if workspace.manifest_path().exists() || workspace.has_local_manifest() {
             let manifest = loaded.manifest.insert(workspace.manifest()?);
             loaded.setup = workspace.setup_of(manifest, request, &loaded.ledger)?.0;
         }

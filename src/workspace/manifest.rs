@@ -30,6 +30,8 @@ pub struct ManifestFile {
     pub staged: Option<Pack>,
     /// The sources under `use:`, once they are opened.
     pub(crate) uses: std::sync::OnceLock<Uses>,
+    /// It is the local manifest, or git ignores it.
+    pub is_personal: bool,
 }
 
 impl ManifestFile {
@@ -53,7 +55,7 @@ impl ManifestFile {
             Value::Null => value = Value::Object(Map::new()),
             _ => {}
         }
-        ManifestFile { source, value, staged: None, uses: Default::default() }
+        ManifestFile { source, value, staged: None, uses: Default::default(), is_personal: false }
     }
 
     pub(crate) fn value(&self) -> &Value {
@@ -71,6 +73,35 @@ impl ManifestFile {
         };
         uses.show_in(ledger);
         Ok(uses)
+    }
+
+    /// The same file, taken to say `value`. Faults are still placed in its text.
+    pub(super) fn with_value(&self, value: Value) -> ManifestFile {
+        ManifestFile {
+            source: self.source.clone(),
+            value,
+            staged: self.staged.clone(),
+            uses: Default::default(),
+            ..*self
+        }
+    }
+
+    /// What it says with a profile merged over it.
+    pub(super) fn under(&self, profile: Option<&str>) -> Result<Value> {
+        self.with_profile(self.value.clone(), profile)
+    }
+
+    fn with_profile(&self, mut merged: Value, profile: Option<&str>) -> Result<Value> {
+        if let Some(name) = profile {
+            let changes = &self.value["profiles"][name];
+            anyhow::ensure!(
+                !changes.is_null(),
+                "there is no profile `{name}`; {}",
+                suggest(name, self.profiles())
+            );
+            value::merge(&mut merged, changes);
+        }
+        Ok(merged)
     }
 
     pub fn profiles(&self) -> Vec<&str> {
@@ -97,15 +128,8 @@ impl ManifestFile {
     ) -> Result<Setup> {
         let (none, mut remarks) = (Uses::default(), Remarks::default());
         let uses = self.uses.get().unwrap_or(&none);
-        let mut merged = uses.beneath(&self.value, &mut remarks);
+        let mut merged = self.with_profile(uses.beneath(&self.value, &mut remarks), profile)?;
         let changes = profile.map(|name| &self.value["profiles"][name]);
-        match profile.zip(changes) {
-            Some((name, Value::Null)) => {
-                anyhow::bail!("there is no profile `{name}`; {}", suggest(name, self.profiles()))
-            }
-            Some((_, changes)) => value::merge(&mut merged, changes),
-            None => {}
-        }
         uses.restrict(&mut merged);
         let (manifest, mut faults) = schema::read::<Manifest>(merged);
         for name in manifest.profiles.iter().filter(|(_, it)| it.contains_key("use")).map(|(name, _)| name) {
@@ -118,6 +142,7 @@ impl ManifestFile {
             loader.check_hosts(&["hosts"], hosts);
         }
         loader.setup.hosts = manifest.hosts.clone();
+        loader.setup.gitignore = manifest.gitignore;
         loader.setup.require = manifest.require.clone();
         for (_, handler) in surfaces::all() {
             handler.load(&manifest, &mut loader);

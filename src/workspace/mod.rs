@@ -2,13 +2,17 @@
 
 mod descriptors;
 pub mod doctor;
+mod ignoring;
 pub mod import;
 pub mod inventory;
+mod keep;
 mod literals;
 pub mod loaded;
+mod local;
 pub mod manifest;
 mod manual_steps;
 pub mod matrix;
+mod overlay;
 pub mod packs;
 pub mod render;
 mod survey;
@@ -50,8 +54,15 @@ impl Workspace {
             Scope::User => format!("there is no {}", self.manifest_name()),
         };
         let flag = self.scope.flag();
+        if !path.exists()
+            && let Some(local) = self.local_manifest()?
+        {
+            return Ok(local);
+        }
         ensure!(path.exists(), "{missing}; start one with `adapters init{flag}` or `adapters import{flag}`");
-        ManifestFile::read(&path, &self.manifest_name())
+        let mut manifest = ManifestFile::read(&path, &self.manifest_name())?;
+        manifest.is_personal = self.git.ignores(&path);
+        Ok(manifest)
     }
 
     /// The setup under the profile that is asked for or was last applied, and that profile.
@@ -68,7 +79,8 @@ impl Workspace {
         let kept = ledger.lock.profile.clone().filter(|name| manifest.profiles().contains(&name.as_str()));
         let profile = request.profile.clone().unwrap_or(kept);
         manifest.open_uses(self, ledger)?;
-        let mut setup = manifest.setup(profile.as_deref(), &self.catalog, &self.sources(), ledger)?;
+        let sources = if manifest.is_personal { self.sources().with_ignored() } else { self.sources() };
+        let mut setup = manifest.setup(profile.as_deref(), &self.catalog, &sources, ledger)?;
         if let Some(name) = profile.as_ref().filter(|_| request.profile.is_none()) {
             setup.remarks.note("", format!("the profile `{name}` is still on; --no-profile ends it"));
         }

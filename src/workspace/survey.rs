@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::base::git::Entry;
 use crate::base::keys;
 use crate::base::machine::slashed;
 use crate::model::{Scope, manifest};
@@ -19,7 +20,8 @@ pub struct Survey<'a> {
     pub other_projects: Vec<String>,
 }
 
-pub fn survey<'a>(disk: &Disk<'a>) -> Survey<'a> {
+/// `with_ignored` adds the ignored files that stand by themselves, or in a place at the root.
+pub fn survey<'a>(disk: &Disk<'a>, with_ignored: bool) -> Survey<'a> {
     let workspace = disk.workspace;
     let known =
         |(surface, _)| KnownPlaces::of(surface, &workspace.catalog, workspace.scope, &workspace.machine);
@@ -34,7 +36,13 @@ pub fn survey<'a>(disk: &Disk<'a>) -> Survey<'a> {
         place_keys().filter(|key| disk.exists(key)).for_each(|key| add(key.to_owned()));
     } else {
         let first_names: HashSet<&str> = place_keys().filter_map(|key| key.split('/').next()).collect();
-        for path in workspace.git.files(&workspace.root) {
+        if with_ignored {
+            place_keys()
+                .filter(|key| disk.exists(key) && disk.real(key).is_ok())
+                .for_each(|key| add(key.to_owned()));
+        }
+        let entries = workspace.git.walk(&workspace.root);
+        for Entry { path, .. } in entries.filter(|it| !it.is_ignored || (with_ignored && !it.is_folder)) {
             let key = slashed(path.strip_prefix(&workspace.root).unwrap_or(&path));
             if key.split('/').any(|part| part == DEPENDENCIES) {
                 continue;
@@ -46,7 +54,7 @@ pub fn survey<'a>(disk: &Disk<'a>) -> Survey<'a> {
             }
         }
         // A link can lead to what git ignores.
-        all.retain(|key| !disk.real(key).is_ok_and(|real| workspace.git.ignores(&real)));
+        all.retain(|key| with_ignored || !disk.real(key).is_ok_and(|real| workspace.git.ignores(&real)));
     }
     all.sort();
     all.dedup();

@@ -1,6 +1,6 @@
 //! The commands that lead from a workspace's manifest to hosts' files, and back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::Request;
 use super::manifest::ManifestFile;
 use super::render::render;
-use crate::base::machine::slashed;
+use crate::base::machine::{is_user_key, slashed};
+use crate::model::Scope;
 use crate::model::artifact::{Artifact, Blob};
 use crate::model::manifest::{FILE_NAME, HostList};
 use crate::model::remark::{Remarks, Weight};
@@ -62,7 +63,9 @@ impl Workspace {
             let hosts = if request.hosts.is_empty() { everyone() } else { self.named(&request.hosts)? };
             let mut lock = ledger.lock.clone();
             lock.hosts.retain(|host| !request.hosts.is_empty() && !hosts.contains(host));
-            lock.profile.take_if(|_| lock.hosts.is_empty());
+            if lock.hosts.is_empty() {
+                (lock.profile, lock.local_profile) = (None, None);
+            }
             Plan::make(
                 &ledger,
                 lock,
@@ -107,14 +110,18 @@ impl Workspace {
         diffs: bool,
     ) -> Result<Plan> {
         let named = self.named(&request.hosts)?;
-        let ledger = self.ledger_to_write(request.fallback_user, request.reclaim)?;
-        let (setup, profile) = self.setup_of(manifest, request, &ledger)?;
-        let mut lock = lock::Lock { profile, ..ledger.lock.clone() };
-        lock.files.retain(|key, _| !setup.former_copies.contains(key));
+        let has_additions = manifest.is_personal || self.has_local_manifest();
+        let with_home = request.fallback_user || has_additions || Ledger::shared_path(&self.machine).exists();
+        let ledger = self.ledger_to_write(with_home, request.reclaim)?;
+        let setups = self.setups(manifest, request, &ledger)?;
+        let setup = setups.main();
+        let (profile, local_profile) = (setups.profile.clone(), setups.local_profile.clone());
+        let mut lock = lock::Lock { profile, local_profile, ..ledger.lock.clone() };
+        lock.files.retain(|key, _| !setups.all().any(|setup| setup.former_copies.contains(key)));
         let is_known = |id: &String| self.catalog.ids().any(|known| known == id);
         let mut remarks = Remarks::default();
         let selected = if named.is_empty() {
-            let chosen = self.chosen(&setup, &ledger);
+            let chosen = self.chosen(setup, &ledger);
             let advice = "name some under `hosts:`; `adapters list` shows them";
             ensure!(
                 setup.hosts.is_some() || !chosen.is_empty() || setup.is_empty(),
@@ -146,11 +153,15 @@ impl Workspace {
             lock.hosts.extend(named.iter().cloned());
             named
         };
-        let Rendered { mut artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } =
-            render(&setup, &self.site(&lock.hosts, &ledger, request.fallback_user));
         let uses = manifest.open_uses(self, &ledger)?;
-        artifacts.extend(uses.copies(&artifacts, &lock.hosts));
-        lock.sources = uses.pins();
+        if setups.team.is_some() {
+            lock.sources = uses.pins();
+        }
+        let mut chosen = lock.hosts.clone();
+        chosen.extend(setups.personal.iter().flat_map(|it| self.personal_hosts(it, &lock.hosts, &ledger)));
+        let (rendered, exclusion) =
+            self.render_setups(&setups, uses, &lock.hosts, &ledger, request.fallback_user)?;
+        let Rendered { artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } = rendered;
         shortfalls.keep_to(&selected);
         if !shortfalls.0.is_empty() {
             shortfalls.note("", "nothing is written while a required level is not met");
@@ -158,15 +169,34 @@ impl Workspace {
         }
         spoken.keep_to(&selected);
         remarks.extend(spoken);
+        let mut untouched: BTreeSet<String> =
+            setups.all().flat_map(|it| lock.files_made_from(&it.unreadable)).collect();
+        if self.scope == Scope::Project && !request.fallback_user {
+            // Of the user's files, only this project's own part of one is in reach.
+            let root = self.name_for_hosts().to_string_lossy().into_owned();
+            let is_own_part = |key: &String| {
+                lock.files[key].artifacts.iter().any(|it| it.at.keys().contains(&root))
+                    || artifacts.iter().any(|it| it.file == *key)
+            };
+            untouched.extend(lock.files.keys().filter(|key| is_user_key(key) && !is_own_part(key)).cloned());
+        }
+        if setups.team.is_none() && ledger.teams_files().next().is_some() {
+            untouched.extend(ledger.teams_files().cloned());
+            lock.hosts = ledger.lock.hosts.clone();
+        }
         let selection = Selection {
             hosts: selected.into_iter().collect(),
-            chosen: lock.hosts.clone(),
+            chosen,
             frozen,
-            untouched: lock.files_made_from(&setup.unreadable),
+            untouched,
             force: request.force,
             diffs,
         };
-        let plan = Plan::make(&ledger, lock, &artifacts, &selection)?;
+        let mut plan = Plan::make(&ledger, lock, &artifacts, &selection)?;
+        if let Some(exclusion) = exclusion {
+            plan.changes.insert(0, exclusion);
+            plan.add_missing_folders();
+        }
         Ok(plan.after(remarks))
     }
 

@@ -56,7 +56,7 @@ pub fn validate(workspace: &Workspace, file: &Path) -> Result<Valid> {
     let path = machine.absolute(file);
     let root = crate::base::files::follow(&machine.cwd, path.parent().unwrap_or(&path))?;
     let is_users = dunce::canonicalize(machine.config_dir()).is_ok_and(|own| own == root);
-    let sources = Sources { root: &root, confined: !is_users && workspace.scope == Scope::Project, machine };
+    let sources = Sources::new(&root, !is_users && workspace.scope == Scope::Project, machine);
     let is_named_so = path.file_name().is_some_and(|name| name == crate::model::manifest::FILE_NAME);
     let real =
         if is_named_so { sources.real(&root.join(crate::model::manifest::FILE_NAME))? } else { path.clone() };

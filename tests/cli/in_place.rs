@@ -54,7 +54,9 @@ fn import_writes_only_the_manifest_and_accounts_for_every_file() {
             + &manifest[manifest.find("\nhosts").unwrap()..]
     );
     let mut after = sandbox.tree();
-    after.retain(|name, _| before.contains_key(name) || !name.contains("adapters."));
+    after.retain(|name, _| {
+        before.contains_key(name) || !(name.contains("adapters.") || name.contains(".git"))
+    });
     assert_eq!(after, before);
 }
 

@@ -91,6 +91,16 @@ fn a_deleted_lock_is_recovered_from_the_last_backup() {
 }
 
 #[test]
+fn a_lock_that_is_deleted_after_a_merge_keeps_what_the_other_branch_added() {
+    let sandbox = team();
+    assert!(merged(&sandbox, |it| _ = it.skill("skills/b", ""), |it| _ = it.skill("skills/c", "")));
+    fs::remove_file(sandbox.path("adapters.lock")).unwrap();
+    sandbox.apply("");
+    sandbox.ok("remove");
+    assert!(!sandbox.exists(".claude/skills/b"));
+}
+
+#[test]
 fn a_clone_reclaims_what_a_deleted_or_damaged_lock_listed() {
     for (damage, flag) in [(None, ""), (Some("{\"version\": 2, \"rows\": [\n[1]]}"), "--reclaim")] {
         let mate = team().cloned("");

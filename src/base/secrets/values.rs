@@ -7,7 +7,7 @@ const SWITCHES: &str = "true false none null nil on off yes no enabled disabled 
                         password pass token secret key apikey api_key api-key";
 const PLACEHOLDERS: &str = "your xxxx placeholder changeme change_me change-me replace_ replace- replaceme \
                             insert_ insert- paste_ paste- _here -here todo redacted dummy example *** ... \
-                            not-needed not_needed not-set not_set unused fake sample";
+                            not-needed not_needed not-set not_set unused";
 const REFERENCES: &str = "${ $( {env: {file: @{ {{ $env: .env. .environ getenv(";
 const TOP_FOLDERS: &str =
     "/home/ /Users/ /var/ /tmp/ /private/ /usr/ /opt/ /etc/ /run/ /mnt/ /nix/ /Volumes/";

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::views::View;
+use crate::base::visible;
 use crate::sessions::{Event, Pricer, Session, ToolKind, What};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -102,6 +103,9 @@ impl<'a> Row<'a> {
             if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
                 text.to_mut().insert(0, '\'');
             }
+            if let Cow::Owned(shown) = visible::text(text) {
+                *text = shown.into();
+            }
         }
         self
     }
@@ -118,7 +122,7 @@ fn write_csv<'a>(mut rows: impl Iterator<Item = Row<'a>>, to: impl Write) -> csv
 
 fn write_lines<'a>(rows: impl Iterator<Item = Row<'a>>, mut to: impl Write) -> io::Result<()> {
     for row in rows {
-        serde_json::to_writer(&mut to, &row)?;
+        to.write_all(visible::json(&serde_json::to_string(&row)?).as_bytes())?;
         to.write_all(b"\n")?;
     }
     to.flush()

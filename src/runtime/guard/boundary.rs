@@ -140,7 +140,7 @@ impl<'a> Boundary<'a> {
     }
 
     fn policy_files(&self) -> Vec<PathBuf> {
-        let names = [manifest::FILE_NAME, super::policy::LOCAL_MANIFEST, LOCK_NAME, APPLIED_FILE];
+        let names = [manifest::FILE_NAME, manifest::LOCAL_FILE_NAME, LOCK_NAME, APPLIED_FILE];
         with_real(names.iter().map(|name| self.root.join(name)).chain([self.workspace.machine.config_dir()]))
     }
 

@@ -20,8 +20,6 @@ use crate::place::{LOCK_NAME, Workspace, upwards};
 use crate::surfaces::permissions::enforcement::has_access_setting;
 use crate::surfaces::permissions::matching::{FileSet, fits_command, fits_host, host_of};
 
-pub const LOCAL_MANIFEST: &str = "adapters.local.yaml";
-
 /// The rule that decides a call.
 pub enum Verdict<'p> {
     Rule {
@@ -172,8 +170,8 @@ impl<'a> Policy<'a> {
     }
 
     fn add_folder(&mut self, folder: &Path, scope: Scope, root: &Path) {
-        let manifests =
-            [FILE_NAME, LOCAL_MANIFEST].map(|name| (name, manifests::read(&folder.join(name), scope, root)));
+        let manifests = [FILE_NAME, crate::model::manifest::LOCAL_FILE_NAME]
+            .map(|name| (name, manifests::read(&folder.join(name), scope, root)));
         for (name, sources) in
             manifests.into_iter().chain([(FILE_NAME, manifests::read_applied(folder, scope, root))])
         {

@@ -81,7 +81,7 @@ impl Caller {
         let root =
             nearest(machine, given.as_ref().unwrap_or(&machine.cwd), crate::model::manifest::FILE_NAME)
                 .context("the hook was started outside the project that holds its descriptor")?;
-        let sources = crate::place::sources::Sources { root: &root, confined: true, machine };
+        let sources = crate::place::sources::Sources::new(&root, true, machine);
         let catalog = Catalog::load(machine, &[sources.real(&root.join(spelling::word(folder)))?])?;
         Ok(Cow::Owned(Workspace { catalog: catalog.into(), ..workspace.clone() }))
     }

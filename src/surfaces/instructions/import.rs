@@ -50,7 +50,7 @@ impl<'a> Importer<'a> {
                 continue;
             }
             match loaded.instructions.iter().find(|it| it.source.key == file.key) {
-                _ if file.place.readers[0].1.place.personal => {
+                _ if !self.ledger.is_personal() && !self.takes(&file.key, file.place.readers[0].1.place) => {
                     self.leave_file(&file, "it is one person's own file")
                 }
                 Some(instruction) => self.name_main_file(&file, instruction, &mut named, &mut taken),

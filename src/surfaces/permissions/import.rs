@@ -62,18 +62,23 @@ impl<'a> Importer<'a> {
             .iter()
             .flat_map(|host| host.ignore_spots(scope, machine).into_iter().map(move |it| (host, it)))
         {
-            if self.ledger.disk.exists(&spot.key) && seen.insert(self.ledger.disk.alias(&spot.key)) {
+            if self.ledger.disk.exists(&spot.key)
+                && self.takes(&spot.key, spot.place)
+                && seen.insert(self.ledger.disk.alias(&spot.key))
+            {
                 self.import_ignore_file(host, &spot.key);
             }
         }
         let mut candidates = Vec::new();
         for host in hosts {
-            // Of the files that we never write, those in a folder of rules are the team's. The others are personal.
-            let is_shared = |spot: &Spot<'_>| spot.place.write != Write::Never || spot.key.contains('*');
-            for spot in host.rule_spots(scope, machine).into_iter().filter(is_shared) {
+            // Of the files that we never write, only a folder of rules and a person's own file are the host's.
+            let is_own = |spot: &Spot<'_>| {
+                spot.place.write != Write::Never || spot.key.contains('*') || spot.place.personal
+            };
+            for spot in host.rule_spots(scope, machine).into_iter().filter(is_own) {
                 for key in self.ledger.disk.matching(&spot.key) {
                     let key = self.ledger.disk.alias(&key);
-                    if seen.insert(key.clone()) {
+                    if self.takes(&key, spot.place) && seen.insert(key.clone()) {
                         candidates.extend(self.rule_candidates(host, &spot, key));
                     }
                 }

@@ -8,6 +8,7 @@ use super::dialect::Reading;
 use super::listing::listed;
 use super::place::ServerFile;
 use super::shim_line;
+use crate::base::machine::is_user_key;
 use crate::base::{secrets, template};
 use crate::descriptor::Write;
 use crate::descriptor::{Host, Spot};
@@ -16,6 +17,7 @@ use crate::model::Scope;
 use crate::model::Surface;
 use crate::model::artifact::Slot;
 use crate::model::server::{Server, Transport};
+use crate::place::personal::LocalServers;
 use crate::surfaces::finder::Finder;
 use crate::surfaces::item::Item;
 use crate::surfaces::item::Status;
@@ -49,7 +51,11 @@ impl Finder<'_> {
             switch.is_some_and(|it| it.slot.get(&self.document(&it.file, it.format)) == Some(&it.value))
         };
         let root = self.document(&file.key, file.format);
-        let found = file.dialect.entries(&root).into_iter().map(|(name, entry)| {
+        let is_local = scope == Scope::Project && is_user_key(&spot.key);
+        let local = is_local.then(|| LocalServers::of(host, self.disk.workspace)).flatten();
+        let part = value::get(&root, local.as_ref().map_or(&[], |it| &it.at)).unwrap_or(&Value::Null);
+        let slot = |slot: Slot| local.as_ref().map_or(slot.clone(), |local| local.slot(&slot));
+        let found = file.dialect.entries(part).into_iter().map(|(name, entry)| {
             let mut reading = file.dialect.read(&name, entry, Transport::Http);
             let as_written = reading.as_ref().ok().map(|reading| reading.server.clone());
             if let Ok(Reading { server, .. }) = &mut reading {
@@ -58,7 +64,7 @@ impl Finder<'_> {
             }
             FoundServer {
                 format: file.format,
-                slot: file.dialect.slot(&name),
+                slot: slot(file.dialect.slot(&name)),
                 entry: entry.clone(),
                 reading,
                 as_written,

@@ -11,14 +11,15 @@ use super::dialect::Reading;
 use super::find::FoundServer;
 use super::load::{is_expressible, to_spec};
 use super::secret_sources;
+use crate::base::machine::is_user_key;
 use crate::base::secrets;
 use crate::document::value;
-use crate::model::Surface;
 use crate::model::artifact::Content;
 use crate::model::credentials::OAuth;
 use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::{Setup, WantedServer};
 use crate::model::{Noun, Subject};
+use crate::model::{Scope, Surface};
 use crate::reconcile::lock::Record;
 use crate::surfaces::Rendered;
 use crate::surfaces::importer::{Importer, Origin};
@@ -110,13 +111,14 @@ impl Importer<'_> {
         );
         for one in taken {
             let subject = Noun::Server.named(&one.found.name);
+            // A project's own part of a user's file is rendered as its project file, and then moved there.
+            let is_local = self.workspace.scope == Scope::Project && is_user_key(&one.key);
             // An entry that only switches the server off does not count.
             let is_written = |host: &String| {
                 servers.servers.iter().any(|it| it.server.name == one.found.name && it.is_for(host))
-                    && rendered
-                        .artifacts
-                        .iter()
-                        .any(|it| it.subject == subject && it.file == one.key && it.hosts.contains(host))
+                    && rendered.artifacts.iter().any(|it| {
+                        it.subject == subject && (it.file == one.key || is_local) && it.hosts.contains(host)
+                    })
             };
             if !one.replaced.is_empty() {
                 let list = one.replaced.keys().cloned().collect::<Vec<_>>().join(" and ");

@@ -44,7 +44,7 @@ pub fn digest_of(files: &Files) -> String {
 
 impl<'a> Folder<'a> {
     pub fn new(real: &'a Path, shown: &'a str, machine: &'a Machine) -> Folder<'a> {
-        Folder { sources: Sources { root: real, confined: true, machine }, shown }
+        Folder { sources: Sources::new(real, true, machine), shown }
     }
 
     pub fn name(&self, path: &str) -> String {

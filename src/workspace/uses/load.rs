@@ -34,7 +34,7 @@ impl Used {
         let mut named_files = part.manifest.as_object().cloned().unwrap_or_default();
         named_files.retain(|key, _| FILE_KEYS.contains(&&**key));
         let manifest: Manifest = serde_json::from_value(Value::Object(named_files))?;
-        let sources = Sources { root: &self.folder, confined: true, ..*outer.sources };
+        let sources = Sources::new(&self.folder, true, outer.sources.machine);
         let mut loader = Loader::new(outer.catalog, &sources, &Empty);
         loader.dialect = part.dialect.as_ref().and_then(|id| outer.catalog.get(id));
         let dialect = loader.dialect;
