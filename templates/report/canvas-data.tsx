@@ -3,8 +3,20 @@ type Count = number | null;
 type Dimension = { id: string; label: string; score?: Count; summary: string };
 type Finding = { id: string; title: string; severity: string; reason: string; aiFixPrompt: string };
 type Report = { summary: { overview: string; dimensions: Dimension[] }; findings: Finding[] };
-type Cost = { usd: Count; is_complete: boolean; models: { name: string | null; replies: number; usd: Count }[]; days: { date: string; usd: Count }[] };
-type Overhead = { host: string; tokens: number; first_request: Count; sources: { surface: string; name: string; tokens: Count }[] };
+type Cost = {
+  usd: Count;
+  is_complete: boolean;
+  models: { name: string | null; replies: number; usd: Count; [more: string]: unknown }[];
+  days: { date: string; usd: Count; by_colour: number[] }[];
+  [more: string]: unknown;
+};
+type Overhead = {
+  host: string;
+  tokens: number;
+  first_request: Count;
+  sources: { surface: string; name: string; tokens: Count }[];
+  [more: string]: unknown;
+};
 type Cell = { state: string; uses: Count };
 
 const project: string = {{ project|json }};
@@ -16,8 +28,8 @@ const tools: { name: string; calls: number; failures: Count }[] = {{ tools|json 
 const hosts: string[] = {{ hosts|json }};
 const assets: { kind: string; name: string; cells: Cell[] }[] = {{ assets|json }};
 const checks: { dimension: string; id: string; state: string; basis: string | null; evidence: string }[] = {{ checks|json }};
-const cost = {{ cost|json }} as Cost;
-const overhead = {{ overhead|json }} as Overhead[];
+const cost: Cost = {{ cost|json }};
+const overhead: Overhead[] = {{ overhead|json }};
 const idle: { kind: string; name: string; hosts: string[]; tokens: Count; requests: number }[] = {{ idle|json }};
 const gaps: string[] = {{ gaps|json }};
 
