@@ -13,7 +13,7 @@ use crate::place::disk::Disk;
 /// What is known of a lock that should be there.
 #[derive(Default)]
 pub struct Loss {
-    /// From the backup of the last write: the records that are still true.
+    /// From the backup of its last write: the records that are still true.
     pub recovered: Option<Lock>,
     /// Git has a lock, which may list more than this machine ever wrote.
     pub is_tracked: bool,
@@ -24,15 +24,19 @@ pub fn investigate(book: &Book, disk: &Disk<'_>) -> Loss {
     if book.blob.is_some() {
         return Loss::default();
     }
-    let last = State::history(&workspace.machine, &workspace.root).next().and_then(Result::ok);
-    let written = last.and_then(|(_, changes)| changes.into_iter().find(|change| change.path == book.path));
+    let is_tracked = workspace.git.tracks(&book.path);
+    // A project whose output is all ignored never has a lock, and must not read every backup each time.
+    let writes =
+        State::history(&workspace.machine, &workspace.root).take(if is_tracked { usize::MAX } else { 1 });
+    let mut changes = writes.map_while(Result::ok).flat_map(|(_, changes)| changes);
+    let written = changes.find(|change| change.path == book.path);
     // We took it away ourselves.
     if written.as_ref().is_some_and(|change| change.after.is_none()) {
         return Loss::default();
     }
     let parsed = written.and_then(|change| lock_text::parse(change.after?.bytes(), "").ok());
     let recovered = parsed.and_then(|parsed| still_true(parsed.lock, disk));
-    Loss { recovered, is_tracked: workspace.git.tracks(&book.path) }
+    Loss { recovered, is_tracked }
 }
 
 /// The folder may hold another branch or another project by now.

@@ -14,6 +14,7 @@ use super::originals;
 use super::plan::{HandEdit, Plan, Selection, Step};
 use super::rules::{Action, Rules};
 use super::store::{self, Opened};
+use crate::base::git::IGNORE_FILE;
 use crate::base::machine::is_user_key;
 use crate::model::artifact::{Artifact, Content, Slot};
 use crate::model::remark::Weight;
@@ -106,8 +107,9 @@ impl Planner<'_> {
                     // A project that was moved or deleted cannot take its claim back itself.
                     owners.retain(|owner| split_owner(owner).1.is_none_or(|root| Path::new(root).exists()));
                     let reclaimed = || {
-                        let fields = wish.content.fields();
-                        (rules.store.get(slot)?.fields() == fields)
+                        let fields = rules.store.get(slot)?.fields();
+                        // Our list of ignored files follows from the lock, so it may well differ now.
+                        (fields == wish.content.fields() || key == IGNORE_FILE)
                             .then(|| Record::new(subject.clone(), slot.clone(), BTreeSet::new(), fields))
                     };
                     let owned = if ledger.reclaims { owned.or_else(reclaimed) } else { owned };

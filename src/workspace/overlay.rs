@@ -7,7 +7,7 @@ use crate::base::keys;
 use crate::base::machine::is_user_key;
 use crate::descriptor::Host;
 use crate::model::artifact::{Artifact, Content, Slot};
-use crate::model::remark::Weight;
+use crate::model::remark::{Remark, Weight};
 use crate::model::setup::Setup;
 use crate::model::{Noun, Scope, Surface};
 use crate::place::personal::{LocalServers, own_place, refusal};
@@ -56,7 +56,28 @@ impl<'a> Overlay<'a> {
     }
 
     pub fn add_setup(&mut self, personal: &Setup, hosts: &BTreeSet<String>) {
-        self.lay(render(personal, &self.workspace.site(hosts, self.ledger, self.fallback_user)));
+        // A file that stands in for the team's repeats their text, so no other host may be sent to it.
+        let (replacing, adding) = hosts.iter().cloned().partition(|id| self.replaces_teams_file(id));
+        for hosts in [adding, replacing].iter().filter(|hosts: &&BTreeSet<String>| !hosts.is_empty()) {
+            let mut rendered = render(personal, &self.workspace.site(hosts, self.ledger, self.fallback_user));
+            let said = &self.out.remarks.0;
+            let is_said = |new: &Remark| {
+                said.iter().any(|old| {
+                    (&old.subject, &old.hosts, &old.reason) == (&new.subject, &new.hosts, &new.reason)
+                })
+            };
+            rendered.remarks.0.retain(|remark| !is_said(remark));
+            self.lay(rendered);
+        }
+    }
+
+    /// True if the host's personal instruction file hides its usual one.
+    fn replaces_teams_file(&self, id: &str) -> bool {
+        let Some(host) = self.workspace.catalog.get(id) else { return false };
+        let spots = host.spots(Surface::Instructions, Scope::Project, &self.workspace.machine);
+        own_place(&spots, self.ledger).is_some_and(|own| {
+            spots.iter().any(|spot| !spot.place.fragile && spot.hidden_by.contains(&own.key))
+        })
     }
 
     fn reads_teams_file(&self, id: &str, surface: Option<Surface>) -> bool {

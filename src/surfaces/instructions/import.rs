@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::InstructionsHandler;
 use super::listed::listed_files;
+use crate::descriptor::Place;
 use crate::model::Surface;
 use crate::model::artifact::Slot;
 use crate::model::found::{Fate, Found};
@@ -72,7 +73,7 @@ impl<'a> Importer<'a> {
         let hosts = self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id));
         let listed = hosts.flat_map(|host| listed_files(host, &[], &self.site()));
         let mut all: Vec<String> = listed.flat_map(|glob| self.ledger.users_files(&glob)).collect();
-        all.retain(|key| self.files.iter().all(|it| it.key != *key));
+        all.retain(|key| self.files.iter().all(|it| it.key != *key) && self.takes(key, Place::plain()));
         for key in all {
             let is_new = self.ledger.real(&key).is_some_and(|real| !taken.contains_key(&real));
             let loaded =
