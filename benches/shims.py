@@ -22,7 +22,8 @@ from collections.abc import Iterator
 from typing import IO, Any, Protocol
 
 SERVER = "mcp-server-everything"
-HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+VERSION = "2025-11-25"
+HELLO = {"protocolVersion": VERSION, "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 ECHO = {"name": "echo", "arguments": {"message": "cut \ud83d"}}
 # The calls whose answers do not depend on the time or the process.
 CALLS: list[tuple[str, dict[str, Any]]] = [
@@ -80,7 +81,7 @@ class Http:
         response = self.connection.getresponse()
         body = response.read()
         if session := response.getheader("mcp-session-id"):
-            self.headers["mcp-session-id"] = session
+            self.headers |= {"mcp-session-id": session, "mcp-protocol-version": VERSION}
         if not self.sse:
             self.lines = iter(body.splitlines())
 
