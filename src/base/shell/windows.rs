@@ -64,6 +64,7 @@ impl Shell<'_> {
                 Some('$') if words.is_empty() && assigned.is_none() && starts_assignment(source) => {
                     let name = take_while(source, |c| c != '=');
                     source.next();
+                    self.found.borrow_mut().changes_context = true;
                     assigned = Some(name[1..].trim().to_lowercase());
                 }
                 end @ (None | Some('\n' | ';' | '|' | '&' | ')' | '}')) => {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::boundary::real;
 use crate::base::machine::{Machine, normalize};
 use crate::base::shell::{self, Analysis, Dialect, Effect, Surroundings, Target};
 use crate::descriptor::Host;
@@ -42,6 +43,30 @@ fn addresses(call: &Call, is_fetch: bool) -> Vec<Effect> {
         }
     }
     found.into_iter().map(|address| Effect::Fetch(address.to_owned())).collect()
+}
+
+/// The paths that a word stands for: itself, since what it is aimed at counts even where nothing is, and its matches.
+pub fn paths_of(target: &Target, is_read: bool) -> Vec<PathBuf> {
+    let mut matches = target.matches();
+    // `grep -r x *` is `grep -r x .`, and we do not look into a folder that is searched.
+    if is_read && target.emptied_folder().is_some() {
+        matches.retain(|path| !path.is_dir());
+    }
+    // A search takes `.env*` for a name at any depth.
+    let stem = target
+        .word
+        .strip_suffix('*')
+        .filter(|stem| is_read && !stem.ends_with(['/', '*', '.']) && !stem.is_empty());
+    matches.into_iter().chain(stem.map(|stem| target.folder.join(stem))).chain([target.path()]).collect()
+}
+
+/// Deleting or moving a link leaves what it leads to alone.
+pub fn real_entry(path: &Path) -> PathBuf {
+    let is_through = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if !is_through => real(folder).join(name),
+        _ => real(path),
+    }
 }
 
 impl Activity {

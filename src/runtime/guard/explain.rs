@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::activity::Activity;
 use super::manifests::Source;
-use super::policy::{Policy, Verdict};
+use super::policy::Policy;
+use super::verdict::Verdict;
 use crate::base::shell::Surroundings;
 use crate::descriptor::Host;
 use crate::model::Surface;

@@ -4,20 +4,23 @@
 
 mod activity;
 mod boundary;
+mod built_in;
 mod explain;
 mod manifests;
 mod policy;
 mod replay;
 mod status;
+mod verdict;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
 use activity::Activity;
 pub use explain::{HostVerdict, explain};
-use policy::{Policy, Verdict};
+use policy::Policy;
 pub use replay::{Replay, replay};
 pub use status::{Standing, Wiring, status};
+use verdict::Verdict;
 
 use super::hook::{Incoming, Reply};
 use crate::base::template;

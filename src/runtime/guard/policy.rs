@@ -5,75 +5,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::activity::Activity;
+use super::activity::{Activity, paths_of, real_entry};
 use super::boundary::{Boundary, real};
 use super::manifests::{self, Source};
+use super::verdict::Verdict;
 use crate::base::machine::{Machine, normalize};
-use crate::base::shell::{Command, Effect, Harm, Target};
+use crate::base::shell::{Command, Effect};
 use crate::base::template;
-use crate::base::words::word;
 use crate::descriptor::Host;
 use crate::model::manifest::FILE_NAME;
 use crate::model::permissions::{Decision, Rule, RuleKey, RuleKind};
 use crate::model::{Access, Scope};
-use crate::place::{LOCK_NAME, Workspace, upwards};
+use crate::place::{Workspace, upwards};
 use crate::surfaces::permissions::enforcement::has_access_setting;
 use crate::surfaces::permissions::matching::{FileSet, fits_command, fits_host, host_of};
 
-/// The rule that decides a call.
-pub enum Verdict<'p> {
-    Rule {
-        rule: &'p Rule,
-        scope: Scope,
-        /// The manifest that has it.
-        file: String,
-        /// The command, file, address or tool that it fits.
-        what: String,
-        /// A host that only compares text would see that it fits.
-        is_literal: bool,
-    },
-    BuiltIn {
-        harm: Harm,
-        /// The manifest that turns the guard on.
-        file: String,
-        what: String,
-    },
-}
-
-impl Verdict<'_> {
-    pub fn decision(&self) -> Decision {
-        match self {
-            Verdict::Rule { rule, .. } => rule.decision,
-            Verdict::BuiltIn { .. } => Decision::Deny,
-        }
-    }
-
-    pub fn rule_name(&self) -> String {
-        match self {
-            Verdict::Rule { rule, .. } => rule.to_string(),
-            Verdict::BuiltIn { harm, .. } => format!("guard: {}", word(harm)),
-        }
-    }
-
-    /// What was found, which rule fired, and how to change it.
-    pub fn reason(&self) -> String {
-        match self {
-            Verdict::Rule { rule, file, what, .. } => {
-                let outcome = match rule.decision {
-                    Decision::Allow => "is allowed by",
-                    Decision::Ask => "needs the user's approval, by",
-                    Decision::Deny => "is denied by",
-                };
-                format!("{what} {outcome} `{rule}`. The user can change that rule in {file}.")
-            }
-            Verdict::BuiltIn { harm, file, what } => format!(
-                "{what} {}. The user can turn that rule off with `guard: {{ disable: [{}] }}` in {file}.",
-                harm.consequence(),
-                word(harm)
-            ),
-        }
-    }
-}
 
 /// A rule with what it takes to match it.
 struct Compiled {
@@ -110,41 +56,20 @@ impl Touch<'_> {
 pub struct Policy<'a> {
     machine: &'a Machine,
     root: &'a Path,
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
     rules: Vec<Compiled>,
-    boundary: Boundary<'a>,
+    pub boundary: Boundary<'a>,
     /// A manifest that cannot be read, and why.
-    broken: Option<(PathBuf, anyhow::Error)>,
-}
-
-/// The paths that a word stands for: itself, since what it is aimed at counts even where nothing is, and its matches.
-fn paths_of(target: &Target, is_read: bool) -> Vec<PathBuf> {
-    let mut matches = target.matches();
-    // `grep -r x *` is `grep -r x .`, and we do not look into a folder that is searched.
-    if is_read && target.emptied_folder().is_some() {
-        matches.retain(|path| !path.is_dir());
-    }
-    // A search takes `.env*` for a name at any depth.
-    let stem = target
-        .word
-        .strip_suffix('*')
-        .filter(|stem| is_read && !stem.ends_with(['/', '*', '.']) && !stem.is_empty());
-    matches.into_iter().chain(stem.map(|stem| target.folder.join(stem))).chain([target.path()]).collect()
-}
-
-/// Deleting or moving a link leaves what it leads to alone.
-fn real_entry(path: &Path) -> PathBuf {
-    let is_through = path.as_os_str().as_encoded_bytes().ends_with(b"/");
-    match path.parent().zip(path.file_name()) {
-        Some((folder, name)) if !is_through => real(folder).join(name),
-        _ => real(path),
-    }
+    pub broken: Option<(PathBuf, anyhow::Error)>,
 }
 
 /// True if a host's name for a tool is that of `server`'s `tool`, which may be `*`.
 fn is_tool(name: &str, (server, tool): (&str, &str), host: &Host) -> bool {
     let source = host.descriptor.guard.as_deref().and_then(|guard| guard.server_tool.as_deref());
     let spelled = source.and_then(|it| template::render(it, &minijinja::context!(server, tool)).ok());
+    // Some hosts turn the signs in a name into `_`.
+    let plain = |text: &str| text.replace(['-', '.'], "_");
+    let (name, spelled) = (plain(name), spelled.as_deref().map(plain));
     spelled.is_some_and(|it| it.strip_suffix('*').map_or(it == name, |start| name.starts_with(start)))
 }
 
@@ -332,89 +257,12 @@ impl<'a> Policy<'a> {
         verdicts.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
-    /// The manifest that has this built-in rule on.
-    fn wants(&self, harm: Harm, host: &Host) -> Option<&Source> {
-        let keeps_inside = |source: &Source| {
-            harm == Harm::OutsideWorkspace
-                && source.access.is_some_and(|it| !has_access_setting(host, it, source.scope))
-        };
-        let is_on = |source: &&Source| match &source.guard {
-            Some(guard) => !guard.disable.contains(&harm),
-            None => keeps_inside(source),
-        };
-        self.sources.iter().find(is_on)
-    }
-
-    fn built_in(&self, effects: &[&Effect], host: &Host, always_guard: bool) -> Option<Verdict<'_>> {
-        if !always_guard
-            && self.sources.iter().all(|source| source.guard.is_none() && source.access.is_none())
-        {
-            return None;
-        }
-        let verdict = |harm: Harm, what: String| {
-            let file = self.wants(harm, host).map(|source| self.show(&source.path));
-            Some(Verdict::BuiltIn { harm, file: file.or(always_guard.then(|| FILE_NAME.to_owned()))?, what })
-        };
-        let mut new_worktrees: Vec<PathBuf> = Vec::new();
-        for effect in effects {
-            let (paths, is_deleted) = match effect {
-                Effect::Harm(harm) => match verdict(*harm, "this command".to_owned()) {
-                    Some(verdict) => return Some(verdict),
-                    None => continue,
-                },
-                Effect::AddWorktree(target) => {
-                    new_worktrees.extend(Some(real(&target.path())).filter(|path| !path.exists()));
-                    continue;
-                }
-                Effect::Read(_) | Effect::Fetch(_) => continue,
-                Effect::Write(target) => {
-                    (paths_of(target, false).iter().map(|path| real(path)).collect::<Vec<_>>(), false)
-                }
-                Effect::Delete(target) => {
-                    let emptied = target.emptied_folder().map(|folder| real(&folder));
-                    let is_vital = |folder: &PathBuf| {
-                        self.boundary.delete(folder, host).contains(&Harm::DeleteWorkspace)
-                    };
-                    let entries = paths_of(target, false).into_iter().map(|path| real_entry(&path));
-                    (emptied.filter(is_vital).into_iter().chain(entries).collect(), true)
-                }
-            };
-            for path in paths.iter().filter(|path| !new_worktrees.iter().any(|it| path.starts_with(it))) {
-                let harms = if is_deleted {
-                    self.boundary.delete(path, host)
-                } else {
-                    self.boundary.write(path, host)
-                };
-                let what =
-                    || format!("{} {}", if is_deleted { "deleting" } else { "changing" }, self.show(path));
-                let mut harms = harms
-                    .into_iter()
-                    .filter(|harm| *harm != Harm::GuardFiles || is_deleted || !self.needs_mending(path));
-                if let Some(verdict) = harms.find_map(|harm| verdict(harm, what())) {
-                    return Some(verdict);
-                }
-            }
-        }
-        None
-    }
-
-    /// True for a manifest that is broken or in conflict, and for a lock in conflict. Whoever ends a merge must edit them.
-    fn needs_mending(&self, path: &Path) -> bool {
-        let is_conflicted_lock = || {
-            path.ends_with(LOCK_NAME)
-                && std::fs::read_to_string(path).is_ok_and(|text| text.contains("\n<<<<<<< "))
-        };
-        self.broken.as_ref().is_some_and(|(broken, _)| broken == path)
-            || self.sources.iter().any(|source| source.is_conflicted && source.path == path)
-            || is_conflicted_lock()
-    }
-
     /// Fails if a manifest could not be read.
     pub fn ensure_whole(mut self) -> Result<Policy<'a>> {
         self.broken.take().map_or(Ok(self), |(_, error)| Err(error))
     }
 
-    fn show(&self, path: &Path) -> String {
+    pub fn show(&self, path: &Path) -> String {
         let inside = path.strip_prefix(self.root).ok().filter(|inside| !inside.as_os_str().is_empty());
         inside.unwrap_or(path).display().to_string().replace(char::is_control, "…")
     }

@@ -114,12 +114,7 @@ fn would_undo(
     let map_of = |entry: &Entry| entry.slot.keys().split_last().map(|(_, keys)| keys.to_vec());
     let may_overlap = |found: &Found<'_>| match &found.reading {
         Some(reading) => covers(rule, &reading.rule) && !is_kept(&reading.rule),
-        // A lone `*` is the user's default, which a rule is meant to override.
-        None => {
-            let start = found.text.split(['*', '?']).next().unwrap_or_default();
-            found.text != "*"
-                && (start.starts_with(&rule.pattern) || rule.pattern.starts_with(start.trim_end()))
-        }
+        None => found.may_overlap(&rule.pattern),
     };
     let mut stricter =
         theirs.iter().filter(|it| it.decision > rule.decision && map_of(&it.entry) == map_of(entry));

@@ -44,6 +44,10 @@ fn objection(reading: &Reading<'_>, permissions: &Permissions, file: &[Found<'_>
     {
         return Some("it depends on the order of the host's rules");
     }
+    let limits = |it: &Found<'_>| it.reading.is_none() && it.command.is_some() && it.decision > rule.decision;
+    if rule.decision == Decision::Allow && file.iter().any(|it| limits(it) && it.may_overlap(&rule.pattern)) {
+        return Some("a stricter entry that limits it cannot go with it");
+    }
     let stands = |spelling| {
         others().any(|it| it.rule == *rule && !it.is_narrower && std::ptr::eq(it.spelling, spelling))
     };

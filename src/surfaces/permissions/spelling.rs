@@ -158,7 +158,19 @@ pub struct Found<'a> {
     /// The entry as people would name it.
     pub text: String,
     pub decision: Decision,
+    /// For a shell rule, even one that we have no rule for: its command with the host's wildcards.
+    pub command: Option<String>,
     pub reading: Option<Reading<'a>>,
+}
+
+impl Found<'_> {
+    /// True if the entry has wildcards that may fit some of the calls that `pattern` fits. A lone `*` is a
+    /// default, which other rules are meant to override.
+    pub fn may_overlap(&self, pattern: &str) -> bool {
+        let text = self.command.as_ref().unwrap_or(&self.text);
+        let start = text.split(['*', '?']).next().unwrap_or_default();
+        self.text != "*" && (start.starts_with(pattern) || pattern.starts_with(start.trim_end()))
+    }
 }
 
 impl Permissions {
@@ -219,8 +231,16 @@ impl Permissions {
                         let rule = Rule::new(decision, spelling.kind, &spelling.pattern(&form.read(&text)?)?);
                         Some(Reading { rule, spelling, is_narrower: *is_narrower })
                     });
+                    let command = forms.iter().find_map(|(form, _)| form.read(&text)?.remove("command"));
                     let key = (entry.slot.clone(), entry.value.to_string());
-                    let known = found.entry(key).or_insert(Found { entry, text, decision, reading: None });
+                    let known = found.entry(key).or_insert(Found {
+                        entry,
+                        text,
+                        decision,
+                        command: None,
+                        reading: None,
+                    });
+                    known.command = known.command.take().or(command);
                     known.reading = known.reading.take().or(reading);
                 }
             }

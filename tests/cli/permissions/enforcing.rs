@@ -67,6 +67,13 @@ fn files_addresses_and_tools_are_held_to_their_rules() {
 }
 
 #[test]
+fn a_tool_is_known_though_the_host_changes_the_signs_in_its_name() {
+    let sandbox = Sandbox::with("codex", "permissions: { deny: { tools: [team-wiki/*] } }");
+    let payload = json!({"tool_name": "mcp__team_wiki__search", "tool_input": {}});
+    assert_eq!(decision(&sandbox, "codex", payload), "deny");
+}
+
+#[test]
 fn an_ask_is_never_weaker_than_written() {
     let sandbox = Sandbox::with("codex, pi", RULES);
     // Codex asks by its own rule, but does not look into a line with a redirect.

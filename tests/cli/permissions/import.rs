@@ -88,3 +88,13 @@ fn an_exception_that_rests_on_order_stays_with_its_host() {
     sandbox.ok("apply");
     assert_eq!(sandbox.read("opencode.json"), own);
 }
+
+#[test]
+fn an_allow_is_not_carried_without_the_entry_that_limits_it() {
+    let sandbox = Sandbox::new();
+    let own = r#"{"permissions": {"allow": ["Bash(git:*)", "Bash(ls:*)"], "deny": ["Bash(git * --force)"]}}"#;
+    sandbox.write(".claude/settings.json", own).ok("import").says("a stricter entry that limits it");
+    assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"allow": {"shell": ["ls"]}}));
+    sandbox.ok("apply");
+    assert_eq!(sandbox.read(".claude/settings.json"), own);
+}
