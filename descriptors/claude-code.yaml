@@ -227,13 +227,14 @@ permissions:
     - { kind: shell, only: [ask, deny], text: "PowerShell({{ command }} *)", wider: ["PowerShell({{ command }}:*)"] }
     - kind: read
       text: "Read({{ path }})"
+      names_fit_anywhere: true
       paths: &paths
         anywhere: ["{{ glob }}", "**/{{ glob }}"]
         project: ["./{{ glob }}", "/{{ glob }}"]
         home: "~/{{ glob }}"
         absolute: "//{{ glob }}"
     # It accepts `Write(...)`, and never consults it.
-    - { kind: write, text: "Edit({{ path }})", narrower: ["Write({{ path }})"], paths: *paths }
+    - { kind: write, text: "Edit({{ path }})", narrower: ["Write({{ path }})"], paths: *paths, names_fit_anywhere: true }
     - { kind: web, text: "WebFetch(domain:{{ host }})" }
     - { kind: web, text: "WebFetch(domain:*.{{ host }})" }
     - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", wider: ["mcp__{{ server }}"] }

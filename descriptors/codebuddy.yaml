@@ -136,13 +136,14 @@ permissions:
     - { kind: shell, text: "Bash({{ command }}:*)", wider: ["Bash({{ command }} *)"], narrower: ["Bash({{ command }})"], partial: true }
     - kind: read
       text: "Read({{ path }})"
+      names_fit_anywhere: true
       partial: true
       paths: &paths
         anywhere: ["{{ glob }}", "**/{{ glob }}"]
         project: ["./{{ glob }}", "/{{ glob }}"]
         home: "~/{{ glob }}"
         absolute: "//{{ glob }}"
-    - { kind: write, text: "Edit({{ path }})", paths: *paths, partial: true }
+    - { kind: write, text: "Edit({{ path }})", paths: *paths, names_fit_anywhere: true, partial: true }
     - { kind: web, text: "WebFetch(domain:{{ host }})", partial: true }
     - { kind: tools, text: "mcp__{{ server | identifier }}__{{ tool }}", wider: ["mcp__{{ server }}"], partial: true }
 

@@ -78,6 +78,8 @@ pub struct Spelling {
     pub line: Option<String>,
     /// What `path` is for each start of a pattern: templates with `glob`, of which the first is written.
     pub paths: BTreeMap<Anchor, OneOrMany<String>>,
+    /// A lone name fits at any depth even with the start `project`, so no `allow` of one is written.
+    pub names_fit_anywhere: bool,
     /// Where it stands, if that differs from the other rules.
     pub entry: Option<RuleEntry>,
     /// It misses some calls that the rule fits, or that is not known. The guard is wired as well.

@@ -204,7 +204,11 @@ impl Permissions {
         let mut all = Vec::new();
         for pattern in alternatives(&rule.pattern) {
             let before = all.len();
-            all.extend(spellings().filter_map(|spelling| {
+            let PathPattern { anchor, glob } = PathPattern::parse(&pattern);
+            let allows_one_name =
+                rule.decision == Decision::Allow && anchor == Anchor::Project && !glob.contains('/');
+            let narrow_enough = spellings().filter(|it| !(allows_one_name && it.names_fit_anywhere));
+            all.extend(narrow_enough.filter_map(|spelling| {
                 let text = fill_text(&spelling.text, &spelling.holes(&pattern)?)?;
                 Some(Spelled { spelling, entry: self.entry(spelling, rule.decision, &text)? })
             }));

@@ -152,6 +152,13 @@ fn other_keys_spell_the_same_rules() {
 }
 
 #[test]
+fn an_allow_that_the_host_would_widen_is_a_skip() {
+    let sandbox = Sandbox::with("claude-code", "permissions: { allow: { write: [/notes.md, 'docs/**'] } }");
+    sandbox.ok("apply").says("allow.write `/notes.md`: it may still ask");
+    assert_eq!(sandbox.value(".claude/settings.json")["permissions"]["allow"], json!(["Edit(./docs/**)"]));
+}
+
+#[test]
 fn a_rule_that_a_stricter_one_covers_is_left_out() {
     let sandbox = Sandbox::with(
         "claude-code",
