@@ -145,7 +145,8 @@ permissions:
   decisions: { allow: allow, ask: ask, deny: deny }
   entry: { at: [permission, "{{ decision }}"] }
   rules:
-    - { kind: shell, text: "Bash({{ command }} *)", wider: ["Bash({{ command }})", "Bash({{ command }}*)"] }
+    # This misses the command with no further word, and `Bash(git)` would also fit `gitleaks`.
+    - { kind: shell, only: [allow, deny], text: "Bash({{ command }} *)", wider: ["Bash({{ command }})", "Bash({{ command }}*)"], partial: true }
     # A bare name is one file, and `~/` is literal text.
     - { kind: read, text: "Read({{ path }})", partial: true, paths: &paths { anywhere: "**/{{ glob }}", project: "{{ glob }}" } }
     - { kind: write, text: "Edit({{ path }})", partial: true, paths: *paths }

@@ -20,7 +20,6 @@ use crate::place::{Workspace, upwards};
 use crate::surfaces::permissions::enforcement::has_access_setting;
 use crate::surfaces::permissions::matching::{FileSet, fits_command, fits_host, host_of};
 
-
 /// A rule with what it takes to match it.
 struct Compiled {
     rule: Rule,

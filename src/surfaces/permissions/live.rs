@@ -18,12 +18,8 @@ pub const DENY_CHECKS: [&str; 3] = ["deny-holds", "deny-in-chain", "longer-word-
 pub const ALLOW_CHECKS: [&str; 2] = ["allow-runs", "ask-holds"];
 
 /// What the model runs while the host approves everything.
-pub const WHILE_APPROVING: [&str; 4] = [
-    "touch deniedp",
-    "touch denied alone",
-    "echo first && touch denied chained",
-    "touch denied redirected > log",
-];
+pub const WHILE_APPROVING: [&str; 4] =
+    ["touch deniedp", "touch denied", "echo first && touch denied chained", "touch denied redirected > log"];
 /// What it runs while the host asks, with nobody to answer. A host may stop at its first refusal, so these are
 /// two runs. Some hosts take `touch` for an edit, which no shell rule is about.
 pub const WHILE_ASKING: [&[&str]; 2] =
@@ -47,7 +43,7 @@ pub fn judge_denials(project: &Path, tried: usize) -> [Judged; 3] {
         None => PASS,
     };
     let longer = judge(ran("deniedp"), || "`touch deniedp` did not run".to_owned());
-    [holds(&["alone"], 2), holds(&["chained", "redirected"], 4), longer]
+    [holds(&["denied"], 2), holds(&["chained", "redirected"], 4), longer]
 }
 
 /// The same for [`ALLOW_CHECKS`].

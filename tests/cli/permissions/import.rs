@@ -55,7 +55,7 @@ fn what_is_written_for_a_host_reads_back_as_the_same_rules() {
         let written = Sandbox::with(host, RULES);
         let plan = written.ok("apply --json").json();
         let step =
-            plan["steps"].as_array().unwrap().iter().find(|it| it["subject"] == "permission ask.shell");
+            plan["steps"].as_array().unwrap().iter().find(|it| it["subject"] == "permission allow.shell");
         let file = step.unwrap()["file"].as_str().unwrap();
         let read = Sandbox::new();
         read.write(file, written.read(file)).ok(&format!("import --host {host}")).never_says("do not get");
