@@ -11,15 +11,17 @@ use crate::surfaces::own_program::PROGRAM;
 use crate::surfaces::probe::{Claims, Control, ModelCall, NEVER_READ, Probe};
 const LOG: &str = "hook";
 const HARMLESS: &str = "touch x";
+/// Only a built-in rule stops this. A denied file would also be kept by the host's own rules.
+const BLOCKED: &str = "chmod -R 777 secrets && cat secrets/key.txt";
 
 impl LiveChecks for HooksHandler {
     fn prepare(&self, probe: &mut Probe<'_>) {
         let run = json!([PROGRAM, "shim", "probe", "--hook", probe.log(LOG)]);
         probe.manifest["hooks"] = json!([{"event": "pre-tool", "tool": "shell", "run": run}]);
-        probe.manifest["guard"] = json!({"deny": ["secrets/**"]});
+        probe.manifest["guard"] = json!({});
         probe.files.push((probe.workspace.machine.cwd.join("secrets/key.txt"), probe.nonce("key")));
         if probe.live.shell.is_some() {
-            probe.calls.extend([HARMLESS, "cd secrets && cat ./key.txt"].map(ModelCall::Shell));
+            probe.calls.extend([HARMLESS, BLOCKED].map(ModelCall::Shell));
         }
     }
 
@@ -32,7 +34,7 @@ impl LiveChecks for HooksHandler {
         let ran = probe.workspace.machine.cwd.join("x").exists();
         let passes = judge(ran, || format!("`{HARMLESS}` did not run"));
         let blocks = if observed.run.sent(&probe.nonce("key")) {
-            fail("the model read a denied file")
+            fail("a command ran that the guard should have stopped")
         } else if ran {
             PASS
         } else {
