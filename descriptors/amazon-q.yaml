@@ -4,6 +4,7 @@ confidence: source
 sources:
   - https://github.com/aws/amazon-q-developer-cli/blob/main/docs/agent-format.md
   - https://docs.aws.amazon.com/amazonq/latest/qdeveloper-ug/command-line-mcp-config-CLI.html
+successor: kiro
 home: ~/.aws/amazonq
 
 detect:

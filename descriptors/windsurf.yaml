@@ -4,6 +4,7 @@ name: Windsurf
 desktop: true
 confidence: peer
 sources: ["https://docs.windsurf.com"]
+successor: devin
 home: ~/.codeium/windsurf
 
 detect:

@@ -25,3 +25,15 @@ skills:
 instructions:
   project: [AGENTS.md]
   user: [~/.__ID__/AGENTS.md]
+
+# How to give the host one prompt with no terminal, for `adapters run`.
+run:
+  command: [__ID__, --print]
+  prompt: ["{{ prompt }}"]
+
+# How to point it at the mock model, for `adapters verify --live`. Use `env`, `args` or `files`.
+live:
+  env:
+    OPENAI_BASE_URL: "{{ model_url }}/v1"
+    OPENAI_API_KEY: unused
+  args: [--yes] # whatever approves tool calls

@@ -160,6 +160,12 @@ pub enum Command {
     },
     /// Check descriptors or manifests; by default, those in use
     Validate { files: Vec<PathBuf> },
+    /// Review the descriptors that the manifest names, and let them be used
+    Approve {
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
     /// Print a JSON Schema
     Schema {
         #[arg(value_enum, default_value_t)]

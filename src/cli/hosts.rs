@@ -15,7 +15,7 @@ use crate::descriptor::{Descriptor, Host, Origin};
 use crate::document::yaml;
 use crate::model::manifest::Manifest;
 use crate::place::Workspace;
-use crate::workspace::validate::Valid;
+use crate::workspace::validate::{Target, Valid};
 
 const SCAFFOLD: &str = include_str!("../../templates/descriptor.yaml");
 
@@ -111,6 +111,13 @@ pub fn validate(workspace: &Workspace, files: &[PathBuf], out: &mut Output) -> R
     out.data(&data)
 }
 
+pub fn targets_table(targets: &[Target]) -> Vec<Vec<String>> {
+    let row = |it: &Target| {
+        vec![String::new(), it.surface.name(), it.scope.name().into(), it.path.clone(), it.systems.clone()]
+    };
+    targets.iter().map(row).collect()
+}
+
 fn describe(file: &Path, valid: &Valid, workspace: &Workspace, out: &mut Output) {
     match valid {
         Valid::Manifest { servers, skills, instructions, notes } => {
@@ -125,24 +132,15 @@ fn describe(file: &Path, valid: &Valid, workspace: &Workspace, out: &mut Output)
         }
         Valid::Descriptor { id, writes } => {
             out.line(format_args!("{} is a valid descriptor for `{id}`. It would write:", file.display()));
-            let row = |it: &crate::workspace::validate::Target| {
-                vec![
-                    String::new(),
-                    it.surface.name(),
-                    it.scope.name().into(),
-                    it.path.clone(),
-                    it.systems.clone(),
-                ]
-            };
             if writes.is_empty() {
                 out.line("  nothing")
             } else {
-                out.table(&writes.iter().map(row).collect::<Vec<_>>())
+                out.table(&targets_table(writes))
             }
             let folder = workspace.machine.config_dir().join("descriptors");
             if !workspace.machine.cwd.join(file).starts_with(&folder) {
                 out.line(format_args!(
-                    "To use it, put it in {}.",
+                    "To use it, put it in {}, or name it under `descriptors:` in a manifest.",
                     workspace.machine.show(&workspace.machine.key(&folder))
                 ));
             }

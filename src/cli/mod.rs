@@ -1,5 +1,6 @@
 //! Arguments and printing. Results go to stdout, and remarks to stderr.
 
+mod approve;
 mod args;
 mod called;
 mod help;
@@ -29,10 +30,11 @@ use output::Output;
 
 use crate::base::diagnostics::{Problems, Usage};
 use crate::base::machine::Machine;
-use crate::descriptor::Catalog;
+use crate::descriptor::{Broken, Catalog};
 use crate::model::Scope;
 use crate::place::Workspace;
 use crate::runtime::hook::BLOCK;
+use crate::workspace::descriptors::team::NotApproved;
 
 /// Runs the command line, and returns its exit status.
 pub fn main() -> ExitCode {
@@ -65,17 +67,15 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     if let Command::Inventory { cwd: Some(cwd), .. } = &command {
         machine = Machine::current(global.home.as_deref(), Some(&machine.cwd.join(cwd)))?;
     }
-    if !matches!(
-        command,
-        Command::Validate { .. } | Command::Shim(_) | Command::Guard(called::Guard::Check(_))
-    ) {
-        for broken in &catalog.broken {
-            let off = format!("the host `{}` is off until {} is mended", broken.id, broken.file.display());
-            output::error(&broken.error);
-            output::say(format_args!("warning: {off}"));
-        }
-    }
     let mut workspace = Workspace::open(machine, catalog, global.scope)?;
+    // What a host calls is told of its descriptor by the entry that calls it.
+    let is_called_by_a_host = matches!(command, Command::Shim(_) | Command::Guard(called::Guard::Check(_)));
+    if !is_called_by_a_host && !matches!(command, Command::Approve { .. }) {
+        workspace = workspace.with_team_descriptors()?;
+    }
+    if !is_called_by_a_host && !matches!(command, Command::Validate { .. }) {
+        workspace.catalog.broken.iter().for_each(warn_of);
+    }
     if matches!(command, Command::Init(_)) && global.scope == Scope::Project {
         workspace.root = workspace.machine.cwd.clone();
     }
@@ -125,11 +125,22 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         Command::Show { host } => hosts::show(workspace.catalog.find(&host)?, out),
         Command::New { id, output } => hosts::new(workspace, &id, output.as_deref(), out),
         Command::Validate { files } => hosts::validate(workspace, &files, out),
+        Command::Approve { yes } => approve::run(workspace, yes, out),
         Command::Schema { of } => hosts::schema(of, out),
         Command::Completions { shell } => help::completions(shell, out),
         Command::Man => help::man(out),
         Command::Report(args) => report::run(workspace, args, out),
         Command::Sessions(args) => sessions::run(workspace, args, out),
+    }
+}
+
+fn warn_of(Broken { id, file, error }: &Broken) {
+    let file = file.display();
+    if error.is::<NotApproved>() {
+        output::say(format_args!("warning: the host `{id}` is off because of {file}: {error}"));
+    } else {
+        output::error(error);
+        output::say(format_args!("warning: the host `{id}` is off until {file} is mended"));
     }
 }
 

@@ -187,7 +187,11 @@ pub fn history(workspace: &Workspace, out: &mut Output) -> Result<()> {
 }
 
 pub fn render(workspace: &Workspace, host: &str, request: &Request, out: &mut Output) -> Result<()> {
-    let (files, remarks) = workspace.render(host, request)?;
+    let (files, remarks) = if workspace.manifest_path().symlink_metadata().is_err() {
+        workspace.render_sample(host, request)?
+    } else {
+        workspace.render(host, request)?
+    };
     for (index, file) in files.iter().enumerate() {
         out.line(format_args!("{}==> {} <==", if index == 0 { "" } else { "\n" }, file.path));
         match (&file.content, &file.link) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
 
@@ -13,13 +13,14 @@ use crate::base::diagnostics::suggest;
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 /// A user's descriptor that could not be loaded. Its host is off.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Broken {
     pub id: String,
     pub file: PathBuf,
-    pub error: anyhow::Error,
+    pub error: Arc<anyhow::Error>,
 }
 
+#[derive(Clone)]
 pub struct Catalog {
     /// A built-in is parsed when it is first asked for.
     hosts: BTreeMap<String, OnceLock<Box<Host>>>,
@@ -69,7 +70,7 @@ impl Catalog {
 
     pub fn find(&self, id: &str) -> Result<&Host> {
         self.get(id).ok_or_else(|| match self.is_broken(id) {
-            true => anyhow!("the host `{id}` is off until its descriptor is mended"),
+            true => anyhow!("the host `{id}` is off until its descriptor is mended or approved"),
             false => {
                 crate::base::diagnostics::Usage(format!("unknown host `{id}`; {}", suggest(id, self.ids())))
                     .into()

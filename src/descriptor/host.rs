@@ -158,6 +158,11 @@ impl Host {
         source.map(String::from).ok_or_else(|| anyhow::anyhow!("unknown template name `{name}`"))
     }
 
+    /// The host that has replaced this one, unless that is in use too.
+    pub(crate) fn missing_successor(&self, is_used: impl Fn(&str) -> bool) -> Option<&str> {
+        self.descriptor.successor.as_deref().filter(|id| !is_used(id))
+    }
+
     pub fn trust(&self) -> &[Trust] {
         self.descriptor.trust.as_deref().map_or(&[], Vec::as_slice)
     }

@@ -62,6 +62,10 @@ pub struct Descriptor {
     pub desktop: bool,
     /// Signs that the host is in use.
     pub detect: Detect,
+    /// Project files and folders that the host no longer reads. `apply` takes out what it once wrote there.
+    pub former_paths: Vec<String>,
+    /// The id of the host that its maker has replaced it with.
+    pub successor: Option<String>,
     /// What the host's tools do, for hooks, the guard and transcripts. The first entry that fits a call applies.
     pub tools: Option<Lazy<Vec<ToolEntry>>>,
     /// MCP servers.
@@ -110,7 +114,7 @@ impl Descriptor {
         }
         parse!(
             lazy: tools servers skills instructions agents commands hooks guard permissions settings plugins run live sessions trust;
-            plain: id name extends confidence sources home desktop detect report support
+            plain: id name extends confidence sources home desktop detect former_paths successor report support
         )
     }
 }

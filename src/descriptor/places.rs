@@ -10,7 +10,7 @@ use super::Servers;
 use crate::base::machine::{Os, is_user_key};
 use crate::base::schema::OneOrMany;
 use crate::base::template;
-use crate::document::Format;
+use crate::document::{Format, Leniency};
 
 /// A path template, or one for each system. A user path can use `~`, `home`, `config_dir`,
 /// `data_dir`, `os` and `env.NAME`, which is empty when unset.
@@ -128,6 +128,8 @@ pub struct Place {
     pub limit: Option<usize>,
     /// The file's format, if its extension does not tell.
     pub format: Option<Format>,
+    /// What the host's parser does not take in this file, although ours does.
+    pub rejects: Vec<Leniency>,
     /// Keys that the file must have beside what is written into it.
     pub beside: Map<String, Value>,
     /// How the host reads servers in this file, if that differs: `at`, `secret` and the shapes.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Host, Scope, Surface, Write};
+use super::{Catalog, Host, Origin, Scope, Surface, Write};
 use crate::base::machine::Machine;
 
 /// Where a project keeps what each host takes only through its own window.
@@ -23,6 +23,8 @@ pub enum Holds {
     Files,
     /// One file of ours.
     File,
+    /// What we wrote while a host still read it, of any kind.
+    Former,
 }
 
 impl Host {
@@ -51,6 +53,17 @@ impl Host {
         let listings = self.descriptor.servers.iter().flat_map(|it| it.disable.iter().chain(&it.deny_tool));
         let keys = listings.filter_map(|it| self.key(it.project.as_ref()?, Scope::Project, machine));
         places.extend(keys.map(|key| (key, Holds::Document)));
+        places
+    }
+
+    /// The places that an earlier descriptor let us write. A built-in is that for a file that overrides it.
+    pub(crate) fn former_places(&self, machine: &Arc<Machine>) -> Vec<String> {
+        let mut places = self.descriptor.former_paths.clone();
+        if self.origin == Origin::Overridden
+            && let Some(built_in) = Catalog::built_in().get(self.id())
+        {
+            places.extend(built_in.writable_places(machine).into_iter().map(|(key, _)| key));
+        }
         places
     }
 }

@@ -22,7 +22,7 @@ pub const SYNTAX: Syntax = Syntax {
     },
 };
 
-const OPTIONS: ParseOptions = ParseOptions {
+pub(super) const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,

@@ -7,6 +7,7 @@
 mod diff;
 mod flow;
 mod json;
+mod leniency;
 mod merge;
 pub mod region;
 pub(crate) mod surrogates;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use diff::{Change, Edit};
+pub use leniency::Leniency;
 use text::{Splice, Text};
 pub use tree::{Node, Span};
 

@@ -28,16 +28,18 @@ pub enum FindingKind {
     CorruptedSecret,
     DanglingLink,
     HiddenFile,
+    RejectedSyntax,
     Untrusted,
+    ReplacedHost,
 }
 
 impl FindingKind {
     pub fn severity(self) -> Severity {
         use FindingKind::*;
         match self {
-            Untrusted => Severity::Warning,
-            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret
-            | LiteralCredential | CorruptedSecret | DanglingLink | HiddenFile => Severity::Error,
+            Untrusted | ReplacedHost => Severity::Warning,
+            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret | LiteralCredential
+            | CorruptedSecret | DanglingLink | HiddenFile | RejectedSyntax => Severity::Error,
         }
     }
 }

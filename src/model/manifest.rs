@@ -32,6 +32,8 @@ pub struct Manifest {
     /// Globs of the only sources that may be used, such as `github.com/acme/*`. A base's list binds
     /// the manifests that use it.
     pub allow_sources: Option<Vec<String>>,
+    /// Descriptor files that the project commits. Each user approves their content once, with `adapters approve`.
+    pub descriptors: Vec<String>,
     /// MCP servers, by name.
     pub servers: IndexMap<String, ServerSpec>,
     /// Variables of the servers that are fetched when a server starts, by name.

@@ -230,14 +230,16 @@ impl<'a> Disk<'a> {
         let Workspace { machine, catalog, .. } = self.workspace;
         let used = [(crate::descriptor::USED_FOLDER.to_owned(), Holds::Files)];
         self.declared.get_or_init(|| {
-            catalog.hosts().flat_map(|host| host.writable_places(machine)).chain(used).collect()
+            let former =
+                catalog.hosts().flat_map(|host| host.former_places(machine)).map(|key| (key, Holds::Former));
+            former.chain(catalog.hosts().flat_map(|host| host.writable_places(machine))).chain(used).collect()
         })
     }
 
     /// True if a descriptor names this place for this kind of artifact. Instructions, skills, roles
     /// and commands can have their place in any folder of a project. The home is the user's own.
     pub fn is_declared(&self, key: &str, slot: &Slot) -> bool {
-        let is = |key: &str, holds: Holds| self.declared().get(key) == Some(&holds);
+        let is = |key: &str, holds: Holds| self.declared().get(key).is_some_and(|it| [holds, Holds::Former].contains(it));
         let mut in_any_folder = keys::divisions(key).map(|(_, rest)| rest);
         is_user_key(key)
             || match slot {

@@ -1,11 +1,16 @@
 //! Finds drift and traps, and gives the fix for each. It writes nothing.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::loaded::Loaded;
 use super::{Request, inventory, trust};
+use crate::descriptor::Host;
+use crate::model::Subject;
 use crate::model::finding::{Finding, FindingKind};
 use crate::model::remark::{Remarks, Weight};
+use crate::place::Workspace;
 use crate::reconcile::{Action, Plan, State};
 use crate::surfaces;
 use crate::surfaces::doctor::Doctor;
@@ -30,6 +35,11 @@ pub fn doctor(loaded: &Loaded<'_>, request: &Request) -> Result<Vec<Finding>> {
         handler.diagnose(&mut doctor);
     }
     dangling_links(&mut doctor);
+    let chosen = workspace.chosen(setup, ledger);
+    for host in hosts.iter().filter_map(|id| workspace.catalog.get(id)) {
+        rejected_syntax(&mut doctor, host);
+        replaced_host(&mut doctor, host, &chosen);
+    }
     if !hosts.is_empty() {
         missing_approvals(&mut doctor);
     }
@@ -77,6 +87,30 @@ fn dangling_links(doctor: &mut Doctor<'_>) {
         let finding =
             Finding::new(FindingKind::DanglingLink, format!("{} is a dangling link", item.file), fix);
         doctor.add(Some(&item.host), finding.about(item.subject(), &item.file));
+    }
+}
+
+fn rejected_syntax(doctor: &mut Doctor<'_>, host: &Host) {
+    let Workspace { machine, scope, .. } = doctor.workspace;
+    let spots = host.surfaces().into_iter().flat_map(|surface| host.spots(surface, *scope, machine));
+    for spot in spots.filter(|spot| !spot.place.rejects.is_empty()) {
+        let Ok(Some(bytes)) = doctor.ledger.disk.read(&spot.key) else { continue };
+        let (file, text) = (machine.show(&spot.key), String::from_utf8_lossy(&bytes));
+        for rejected in spot.place.rejects.iter().filter(|it| it.is_needed_by(&text)) {
+            let what = rejected.described();
+            let message = format!("{} cannot read {file}, because it has {what}", host.descriptor.name);
+            let finding =
+                Finding::new(FindingKind::RejectedSyntax, message, format!("save the file without {what}"));
+            doctor.add(Some(host.id()), finding.about(Subject::default(), &file));
+        }
+    }
+}
+
+fn replaced_host(doctor: &mut Doctor<'_>, host: &Host, chosen: &BTreeSet<String>) {
+    if let Some(successor) = host.missing_successor(|id| chosen.contains(id)) {
+        let message = format!("{} has been replaced with `{successor}` by its maker", host.descriptor.name);
+        let fix = format!("add `{successor}` to `hosts:`, and run {}", doctor.command("apply"));
+        doctor.add(Some(host.id()), Finding::new(FindingKind::ReplacedHost, message, fix));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The commands on a workspace, each a loop over the surfaces.
 
-mod descriptors;
+pub mod descriptors;
 pub mod doctor;
 mod ignoring;
 pub mod import;
@@ -15,6 +15,7 @@ pub mod matrix;
 mod overlay;
 pub mod packs;
 pub mod render;
+mod sample;
 mod survey;
 pub mod sync;
 pub mod trust;

@@ -75,6 +75,12 @@ pub fn render(setup: &Setup, site: &Site<'_>) -> Rendered {
         gatherer.add(surface, part);
     }
     let Gatherer { mut out, waiting, .. } = gatherer;
+    for host in &site.hosts {
+        if let Some(successor) = host.missing_successor(|id| site.hosts.iter().any(|host| host.id() == id)) {
+            let reason = format!("its maker has replaced it with `{successor}`; add that to `hosts:`");
+            out.remarks.note(host.id(), reason);
+        }
+    }
     manual_steps::render(&waiting, site, &mut out);
     if out.needs_program {
         out.remarks.note("", "some entries call `adapters`, so teammates need it on their PATH");

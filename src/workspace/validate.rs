@@ -114,7 +114,7 @@ fn looks_like_a_manifest(source: &YamlFile) -> bool {
     has_own_key && !["id", "name", "extends", "detect"].iter().any(has) && !value["servers"]["at"].is_array()
 }
 
-fn targets(host: &Host) -> Vec<Target> {
+pub fn targets(host: &Host) -> Vec<Target> {
     let mut systems: IndexMap<(Surface, Scope, String), Vec<&str>> = IndexMap::new();
     for surface in host.surfaces() {
         for scope in Scope::ALL {

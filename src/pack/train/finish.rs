@@ -5,9 +5,9 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde_json::json;
 
-use super::records::{self, Evaluation};
+use super::records::{self, Best, Evaluation, StepRecord};
 use super::rollout::{self, Rollout};
-use super::run::{EVALUATIONS, Run, SUMMARY};
+use super::run::{BEST, EVALUATIONS, Run, SUMMARY};
 use super::settings::Actor;
 use super::spending::Spending;
 use super::step::{MATERIAL, step_folder};
@@ -20,6 +20,7 @@ const FINAL: &str = "final";
 
 impl Run<'_> {
     pub fn finish(mut self) -> Result<Summary> {
+        self.go_back_to_the_best()?;
         for (label, commit) in [("start", self.start.clone()), (FINAL, self.head.clone())] {
             let is_known =
                 self.evaluations.iter().any(|it| it.adapter == label && it.commit.as_ref() == Some(&commit));
@@ -30,6 +31,45 @@ impl Run<'_> {
         self.commit_card()?;
         let summary = self.summary(Ending::Finished);
         records::append(&self.folder.join(SUMMARY), &summary).map(|()| summary)
+    }
+
+    /// Of the versions with the highest validation score, the latest. `None` without validation tasks.
+    fn find_the_best(&self) -> Result<Option<Best>> {
+        let Some(last) = self.steps.last().filter(|_| !self.splits.val.is_empty()) else { return Ok(None) };
+        let scored = |step: &StepRecord, val_score: f64| Best {
+            epoch: step.epoch,
+            step: step.step,
+            val_score,
+            commit: step.commit.clone(),
+        };
+        let mut versions: Vec<Best> =
+            self.steps.iter().filter_map(|step| Some(scored(step, step.val_score?))).collect();
+        // A run that stopped within an epoch has a last version that was never scored.
+        if versions.iter().all(|version| version.commit != last.commit) {
+            (self.progress)(&format!("validating step {} on {} tasks", last.step, self.splits.val.len()));
+            let rollouts =
+                self.bench.roll_out(Some(&self.repository.files(&last.commit)?), &self.splits.val)?;
+            self.tell_failures(&rollouts)?;
+            versions.push(scored(last, rollout::mean(&rollouts)));
+        }
+        Ok(versions.into_iter().max_by(|one, other| one.val_score.total_cmp(&other.val_score)))
+    }
+
+    /// It is a new commit, so that the branch keeps the later steps too.
+    fn go_back_to_the_best(&mut self) -> Result<()> {
+        self.best = self.find_the_best()?;
+        let Some(best) = &self.best else { return Ok(()) };
+        records::append(&self.folder.join(BEST), best)?;
+        (self.progress)(&format!(
+            "epoch {} has the best validation score, {:.2}",
+            best.epoch, best.val_score
+        ));
+        if best.commit != self.head {
+            let (files, message) =
+                (self.repository.files(&best.commit)?, format!("go back to epoch {}", best.epoch));
+            self.head = self.repository.commit(&files, Some(&self.head), &message)?;
+        }
+        Ok(())
     }
 
     /// `what` is `final`, `none`, a git ref or a folder.
@@ -100,6 +140,7 @@ impl Run<'_> {
         let changes: Vec<_> = self
             .steps
             .iter()
+            .filter(|step| self.best.as_ref().is_none_or(|best| step.step <= best.step))
             .filter(|step| ["accepted", "repaired"].contains(&step.outcome.as_str()))
             .collect();
         let rows: Vec<Vec<String>> = self.evaluations.iter().map(Evaluation::cells).collect();
@@ -113,7 +154,7 @@ impl Run<'_> {
             learner_cost => if settings.evolver.host.is_some() { dollars(self.steps.iter().map(|step| step.learner).sum()) } else { "unknown".to_owned() },
             hours => format!("{:.2}", self.spent().seconds / 3600.0),
             agent_permissions => permissions(&settings.agent), learner_permissions => permissions(&settings.evolver),
-            warnings => self.warnings(), changes => Serde(&changes),
+            best => Serde(&self.best), warnings => self.warnings(), changes => Serde(&changes),
             report => changes.last().map(|step| format!("{MATERIAL}/{}/{}", step_folder(step.step), super::learner::REPORT)),
             columns => Serde(&Evaluation::COLUMNS), rows => Serde(&rows),
         );

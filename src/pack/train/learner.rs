@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::desk::{Desk, Said};
 use super::evolver_tools::{self, Session};
+use super::host_folder::{HostFolder, HostReply};
 use super::rollout::{Bench, EVOLVER, failure};
 use super::spending::Spending;
 use super::tasks::Task;
@@ -79,7 +79,7 @@ impl Bench<'_> {
         let prepare = |folder: &Path| {
             [STATE, OUTPUT, "scratch"].iter().try_for_each(|it| std::fs::create_dir_all(folder.join(it)))
         };
-        let lesson = |folder: &Path, Said { text, spending }| {
+        let lesson = |folder: &Path, HostReply { text, spending }| {
             let outcome =
                 text.and_then(|text| Learned::read(folder, text).map_err(|error| format!("{error:#}")));
             Lesson { outcome, spending }
@@ -89,10 +89,10 @@ impl Bench<'_> {
             prepare(&scratch.path)?;
             let finished = self.command(&learner.command, &scratch.path)?;
             let text = failure(&finished).map_or(Ok(finished.stdout), Err);
-            return Ok(lesson(&scratch.path, Said { text, spending: Spending::default() }));
+            return Ok(lesson(&scratch.path, HostReply { text, spending: Spending::default() }));
         }
-        let desk = Desk::new(self.workspace, learner)?;
-        let session = Session::new(self, &desk.folder().join(PACK), material.tasks, material.spent)
+        let host_folder = HostFolder::new(self.workspace, learner)?;
+        let session = Session::new(self, &host_folder.path().join(PACK), material.tasks, material.spent)
             .open(material.template)?;
         let mut args = vec!["pack".into(), "evolver".into(), session.path.clone()];
         // The host may start the server where the user's own descriptor of the agent is not found.
@@ -107,19 +107,19 @@ impl Bench<'_> {
         );
         let args: Vec<String> =
             args.iter().map(|it| Text::literal(&it.to_string_lossy()).to_string()).collect();
-        desk.furnish(
+        host_folder.set_up(
             &files,
             None,
             &json!({evolver_tools::SERVER: {"command": own_program::PROGRAM, "args": args}}),
         )?;
-        prepare(desk.folder())?;
+        prepare(host_folder.path())?;
         let guide = guide.map(|blob| String::from_utf8_lossy(blob.bytes()).into_owned());
         let prompt = template::render(
             PROMPT,
             &minijinja::context!(guide, may_stop => self.settings.trainer.allow_early_stop),
         )?;
-        let said = desk.run(&prompt, evolver_tools::SERVER, self.settings.timeout())?;
+        let said = host_folder.run(&prompt, evolver_tools::SERVER, self.settings.timeout())?;
         let spending = [said.spending, evolver_tools::spent_in(&session.path)?].into_iter().sum();
-        Ok(lesson(desk.folder(), Said { spending, ..said }))
+        Ok(lesson(host_folder.path(), HostReply { spending, ..said }))
     }
 }

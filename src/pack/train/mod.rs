@@ -2,9 +2,9 @@
 //!
 //! `run` holds a run's state on disk, `step` takes one step, and `finish` evaluates and writes the card.
 
-mod desk;
 mod evolver_tools;
 mod finish;
+mod host_folder;
 mod learner;
 mod records;
 mod repository;
@@ -21,6 +21,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 pub use evolver_tools::serve_learner;
+use records::Best;
 pub use records::Evaluation;
 use rollout::Bench;
 use run::Run;
@@ -66,8 +67,10 @@ pub struct Summary {
     pub steps: usize,
     pub commit: String,
     pub repository: PathBuf,
-    /// A copy of the latest version.
+    /// A copy of the version at `commit`.
     pub pack: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best: Option<Best>,
     pub spending: Spending,
     pub evaluations: Vec<Evaluation>,
 }

@@ -37,6 +37,16 @@ pub struct StepRecord {
     pub learner: Spending,
 }
 
+/// The version that scored highest on the validation tasks, which a run ends on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Best {
+    pub epoch: usize,
+    /// The last step that it includes.
+    pub step: usize,
+    pub val_score: f64,
+    pub commit: String,
+}
+
 /// One version's result on the held-out tasks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Evaluation {

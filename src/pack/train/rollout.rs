@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::desk::Desk;
+use super::host_folder::HostFolder;
 use super::settings::Settings;
 use super::spending::Spending;
 use super::tasks::Task;
@@ -108,13 +108,15 @@ impl Bench<'_> {
 
     fn attempt(&self, bundle: Option<&Bundle>, task: &Task) -> Result<Rollout> {
         let start = Instant::now();
-        let desk = Desk::new(self.workspace, &self.settings.agent)?;
+        let host_folder = HostFolder::new(self.workspace, &self.settings.agent)?;
         let files = task.files.iter().map(|(path, text)| (path.clone(), Blob::text(text.clone(), None)));
-        desk.furnish(&files.collect(), bundle, &json!({}))?;
+        host_folder.set_up(&files.collect(), bundle, &json!({}))?;
         let server = bundle.map(|it| it.pack.spec.server()).unwrap_or_default();
-        let said = desk.run(&task.input, &server, self.settings.timeout())?;
+        let said = host_folder.run(&task.input, &server, self.settings.timeout())?;
         let judged = match &said.text {
-            Ok(output) => self.judge(task, output, desk.folder())?.map_err(|error| ("judge-failed", error)),
+            Ok(output) => {
+                self.judge(task, output, host_folder.path())?.map_err(|error| ("judge-failed", error))
+            }
             Err(error) => Err(("agent-failed", error.clone())),
         };
         let (judge, status, error) = match judged {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::records::{self, Beginning, Evaluation, StepRecord};
+use super::records::{self, Beginning, Best, Evaluation, StepRecord};
 use super::repository::Repository;
 use super::rollout::Bench;
 use super::spending::Spending;
@@ -20,6 +20,7 @@ use crate::pack::tree;
 
 pub const STEPS: &str = "steps.jsonl";
 pub const EVALUATIONS: &str = "evaluations.jsonl";
+pub const BEST: &str = "best.json";
 pub const SUMMARY: &str = "summary.json";
 /// Marks the commit of a candidate that failed the check.
 pub const INVALID: &str = "[invalid:";
@@ -35,6 +36,8 @@ pub struct Run<'a> {
     pub head: String,
     pub steps: Vec<StepRecord>,
     pub evaluations: Vec<Evaluation>,
+    /// Known once a run with validation tasks has ended.
+    pub best: Option<Best>,
     pub progress: &'a dyn Fn(&str),
     _lock: File,
 }
@@ -75,7 +78,9 @@ impl<'a> Run<'a> {
         ]));
         let (steps, evaluations) =
             (records::read(&folder.join(STEPS))?, records::read(&folder.join(EVALUATIONS))?);
+        let best = records::read(&folder.join(BEST))?.pop();
         let mut run = Run {
+            best,
             bench,
             name,
             folder,
@@ -226,6 +231,7 @@ impl<'a> Run<'a> {
             commit: self.head.clone(),
             repository: self.repository.folder.clone(),
             pack: self.folder.join("pack"),
+            best: self.best.clone(),
             spending: self.spent(),
             evaluations: self.evaluations.clone(),
         }

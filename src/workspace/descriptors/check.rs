@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::base::diagnostics::Fault;
 use crate::base::machine::stays_inside;
 use crate::base::{globs, template};
-use crate::descriptor::{Host, Live, Run};
+use crate::descriptor::{Host, Live, PathSpec, Run};
 use crate::model::{Level, Scope};
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::{sessions, surfaces};
@@ -19,6 +19,13 @@ pub fn faults(host: &Host) -> Vec<Fault> {
     }
     for (index, path) in descriptor.detect.paths.iter().enumerate() {
         check.path(&["detect", "paths", &index.to_string()], path, None);
+    }
+    for (index, path) in descriptor.former_paths.iter().enumerate() {
+        check.path(
+            &["former_paths", &index.to_string()],
+            &PathSpec::Everywhere(path.clone()),
+            Some(Scope::Project),
+        );
     }
     for (_, handler) in surfaces::all() {
         handler.check_descriptor(&mut check);

@@ -2,6 +2,7 @@
 
 mod check;
 mod migrate;
+pub mod team;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -40,6 +41,12 @@ impl Catalog {
             );
         }
         let mut catalog = Catalog::built_in();
+        catalog.add(pending);
+        Ok(catalog)
+    }
+
+    /// A file that was not read, or that has a fault, turns its host off.
+    fn add(&mut self, mut pending: Vec<(Result<YamlFile>, PathBuf)>) {
         while !pending.is_empty() {
             // A file waits for the files that define or override the host that it extends.
             let ids: Vec<String> = pending.iter().map(|(source, path)| claimed_id(source, path)).collect();
@@ -52,13 +59,12 @@ impl Catalog {
             let index = (0..pending.len()).find(is_ready).unwrap_or(0);
             let (source, file) = pending.remove(index);
             let id = ids[index].clone();
-            match source.and_then(|source| catalog.build(&source, &file)) {
-                Ok(_) if catalog.is_broken(&id) => {}
-                Ok(host) => catalog.insert(id, host),
-                Err(error) => catalog.turn_off(Broken { id, file, error }),
+            match source.and_then(|source| self.build(&source, &file)) {
+                Ok(_) if self.is_broken(&id) => {}
+                Ok(host) => self.insert(id, host),
+                Err(error) => self.turn_off(Broken { id, file, error: error.into() }),
             }
         }
-        Ok(catalog)
     }
 
     /// Merges a user's descriptor over what it overrides or extends, and validates the result.
@@ -78,7 +84,13 @@ impl Catalog {
         let (mut merged, missing) = value::resolve(&own, overridden.map(parse), |id| json_of(id).map(parse));
         let mut faults: Vec<Fault> = missing.iter().map(|missing| self.explain(missing)).collect();
         migrate::to_current(&mut merged, &own["extends"], self);
-        let templates = templates_beside(file, &merged)?;
+        let bases = value::parents(&own["extends"]).into_iter().map(|(id, _)| id).chain([id.as_str()]);
+        let mut templates: BTreeMap<_, _> =
+            bases.filter_map(|id| self.get(id)).flat_map(|host| host.templates.clone()).collect();
+        let mut names = template_names(&merged);
+        // A template that a user's host brings along is not looked for again beside this file.
+        names.retain(|name| !templates.contains_key(*name) || template_names(&own).contains(name));
+        templates.extend(templates_beside(file, names)?);
         let json = merged.to_string().into();
         let (mut descriptor, schema_faults) = schema::read::<Descriptor>(merged);
         let mut more = descriptor.parse_blocks();
@@ -109,17 +121,17 @@ impl Catalog {
     }
 }
 
-/// Reads each file beside a descriptor that a `template` key of it names, so that rendering reads none.
-fn templates_beside(file: &Path, keys: &Value) -> Result<BTreeMap<String, String>> {
-    let mut templates = BTreeMap::new();
-    if let Some(name) = keys["template"].as_str().filter(|name| file.with_file_name(name).is_file()) {
-        templates.insert(name.to_owned(), files::read_text(&file.with_file_name(name), name)?);
-    }
+/// The value of each `template` key, at any depth.
+fn template_names(keys: &Value) -> Vec<&str> {
     let in_map = keys.as_object().into_iter().flat_map(|map| map.values());
-    for inner in in_map.chain(keys.as_array().into_iter().flatten()) {
-        templates.extend(templates_beside(file, inner)?);
-    }
-    Ok(templates)
+    let inner = in_map.chain(keys.as_array().into_iter().flatten()).flat_map(template_names);
+    keys["template"].as_str().into_iter().chain(inner).collect()
+}
+
+/// Reads the templates that lie beside a descriptor, so that rendering reads no file.
+fn templates_beside(file: &Path, names: Vec<&str>) -> Result<BTreeMap<String, String>> {
+    let names = names.into_iter().filter(|name| file.with_file_name(name).is_file());
+    names.map(|name| Ok((name.to_owned(), files::read_text(&file.with_file_name(name), name)?))).collect()
 }
 
 fn same_file(one: &Path, other: &Path) -> bool {

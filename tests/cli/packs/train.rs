@@ -222,3 +222,35 @@ fn bad_settings_and_tasks_are_refused_before_anything_is_written() {
         assert!(!sandbox.exists("runs"));
     }
 }
+
+#[test]
+fn with_validation_tasks_a_run_ends_on_its_best_epoch() {
+    // The first epoch learns the word, and the second forgets it.
+    let learner =
+        "if [ -e state/done ]; then sed /MAGIC/d pack/ADAPTER.md > a; mv a pack/ADAPTER.md; echo Forget
+        else echo MAGIC >> pack/ADAPTER.md; echo x > state/done; echo Learn; fi";
+    let sandbox = sandbox(learner, json!({"data": {"val": "val.txt"}, "trainer": {"epochs": 2}}));
+    let summary = sandbox.write("val.txt", "2\n").ok(&format!("{TRAIN} --json")).json();
+    assert_eq!(outcomes(&sandbox), ["accepted", "accepted"]);
+    assert_eq!(
+        [&summary["best"]["epoch"], &summary["evaluations"][1]["mean_score"]],
+        [&json!(1), &json!(1.0)]
+    );
+    assert!(git(&sandbox, "runs", "show command-changelog/final:ADAPTER.md").contains("MAGIC"));
+    assert!(git(&sandbox, "runs", "log --format=%s command-changelog").contains("Forget"));
+    sandbox.ok(&format!("{TRAIN} --evaluate final"));
+    let card = sandbox.read(&format!("{RUN}/pack/CARD.md"));
+    assert!(
+        card.contains("This version: epoch 1") && card.contains("Learn") && !card.contains("Forget"),
+        "{card}"
+    );
+}
+
+#[test]
+fn a_last_version_that_ends_no_epoch_is_scored_before_the_choice() {
+    let settings = json!({"data": {"val": "test.txt", "test": null}, "trainer": {"budget": {"rollouts": 1}}});
+    let sandbox = sandbox("echo MAGIC >> pack/ADAPTER.md; echo Learn", settings);
+    sandbox.run(TRAIN);
+    let best = &sandbox.ok(&format!("{TRAIN} --finish --json")).json()["best"];
+    assert_eq!([&best["step"], &best["val_score"]], [&json!(1), &json!(1.0)]);
+}

@@ -28,54 +28,54 @@ use crate::run::{self, HostFailed, RunOptions};
 use crate::sessions::{self, By, Prices, Query, Totals};
 use crate::workspace::Request;
 
-pub struct Desk<'a> {
+pub struct HostFolder<'a> {
     actor: &'a Actor,
     host: &'a Host,
     workspace: Workspace,
-    ground: Ground<'a>,
+    model: Model<'a>,
 }
 
-enum Ground<'a> {
+enum Model<'a> {
     Real(#[expect(dead_code, reason = "it keeps the folder in being")] Scratch),
     Scripted(Box<MockHome<'a>>),
 }
 
 /// What a run said, or why it did not finish; and what it used.
-pub struct Said {
+pub struct HostReply {
     pub text: Result<String, String>,
     pub spending: Spending,
 }
 
-impl<'a> Desk<'a> {
-    pub fn new(outer: &'a Workspace, actor: &'a Actor) -> Result<Desk<'a>> {
+impl<'a> HostFolder<'a> {
+    pub fn new(outer: &'a Workspace, actor: &'a Actor) -> Result<HostFolder<'a>> {
         let host = outer.catalog.find(actor.name())?;
         if actor.script.is_some() {
             let home = MockHome::new(outer, host, Scope::Project, false)?;
-            return Ok(Desk {
+            return Ok(HostFolder {
                 actor,
                 host,
                 workspace: home.workspace.clone(),
-                ground: Ground::Scripted(home.into()),
+                model: Model::Scripted(home.into()),
             });
         }
         let scratch = Scratch::holding(&Files::new())?;
         run::git::mark_as_root(&scratch.path)?;
         let machine = Machine::clone(&outer.machine).at(&scratch.path).with_own_program()?.into();
         let workspace = Workspace::new(machine, outer.catalog.clone(), Scope::Project, scratch.path.clone());
-        Ok(Desk { actor, host, workspace, ground: Ground::Real(scratch) })
+        Ok(HostFolder { actor, host, workspace, model: Model::Real(scratch) })
     }
 
-    pub fn folder(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.workspace.root
     }
 
     /// Puts `files` there, and gives the host the pack and the servers. The user's history of writes is not touched.
-    pub fn furnish(&self, files: &Files, bundle: Option<&Bundle>, servers: &Value) -> Result<()> {
+    pub fn set_up(&self, files: &Files, bundle: Option<&Bundle>, servers: &Value) -> Result<()> {
         let id = self.host.id();
         let mut settings =
-            if let Ground::Scripted(home) = &self.ground { home.model_settings()? } else { json!({}) };
+            if let Model::Scripted(home) = &self.model { home.model_settings()? } else { json!({}) };
         value::merge(&mut settings, &json!(self.actor.settings));
-        tree::write(self.folder(), files)?;
+        tree::write(self.path(), files)?;
         let manifest = json!({"hosts": [id], "servers": servers, "settings": {id: settings}});
         std::fs::write(self.workspace.manifest_path(), format!("{manifest:#}\n"))?;
         // Only a throwaway home may be written to.
@@ -95,9 +95,9 @@ impl<'a> Desk<'a> {
     }
 
     /// A script's `tool` is one of `server`'s.
-    pub fn run(&self, prompt: &str, server: &str, timeout: Duration) -> Result<Said> {
+    pub fn run(&self, prompt: &str, server: &str, timeout: Duration) -> Result<HostReply> {
         let mut args = Vec::new();
-        if let Ground::Scripted(home) = &self.ground {
+        if let Model::Scripted(home) = &self.model {
             home.point_at_the_mock("")?;
             home.mock.play(
                 self.actor
@@ -112,7 +112,7 @@ impl<'a> Desk<'a> {
         let access =
             self.actor.access.and_then(|access| self.host.descriptor.run.as_ref()?.access.get(&access));
         args.extend(access.into_iter().flatten().cloned());
-        let names = context!(workspace => self.folder().to_string_lossy().as_ref());
+        let names = context!(workspace => self.path().to_string_lossy().as_ref());
         args.extend(template::render_all(&self.actor.args, &names)?);
         let started = Timestamp::now();
         let text = match self.workspace.run(
@@ -123,14 +123,14 @@ impl<'a> Desk<'a> {
             Ok(answer) => Ok(answer.text.trim().to_owned()),
             Err(error) => Err(error.downcast::<HostFailed>()?.0),
         };
-        Ok(Said { text, spending: self.spending(started) })
+        Ok(HostReply { text, spending: self.spending(started) })
     }
 
     /// What the host's transcripts record of this folder, from `since` on.
     fn recorded(&self, since: Timestamp) -> Result<Totals> {
         let query = Query {
             hosts: vec![self.host.id().to_owned()],
-            workspace: Some(self.folder().to_owned()),
+            workspace: Some(self.path().to_owned()),
             since: Some(since),
             no_cache: true,
             ..Query::default()
@@ -140,7 +140,7 @@ impl<'a> Desk<'a> {
     }
 
     fn spending(&self, since: Timestamp) -> Spending {
-        let Ground::Scripted(home) = &self.ground else {
+        let Model::Scripted(home) = &self.model else {
             // A run that left no counted reply has an unknown cost, not none.
             let totals = self.recorded(since).ok().filter(|it| it.replies > 0 && it.uncounted_replies == 0);
             let totals = totals.unwrap_or_default();
