@@ -51,5 +51,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rows: Vec<(&String, String)> =
         all.keys().filter_map(|id| Some((id, resolved(id, &all)?.to_string()))).collect();
     fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("&{rows:?}"))?;
-    Ok(())
+    write_rendered(all.iter().filter(|(_, descriptor)| descriptor.get("live").is_some()).map(|(id, _)| id))
+}
+
+/// What each host's snapshot shows of its files, so that a record of a live run lapses when that changes.
+fn write_rendered<'a>(ids: impl Iterator<Item = &'a String>) -> Result<(), Box<dyn Error>> {
+    let folder = Path::new("tests/cli/snapshots/hosts");
+    let mut rows = Vec::new();
+    for id in ids {
+        let path = folder.join(format!("{id}.snap"));
+        let Ok(snapshot) = fs::read_to_string(&path) else { continue };
+        println!("cargo::rerun-if-changed={}", path.display());
+        let files = snapshot.lines().skip_while(|line| !line.starts_with("==>"));
+        let is_remark = |line: &&str| line.starts_with("note: ") || line.starts_with("skip: ");
+        rows.push((id, files.filter(|line| !is_remark(line)).collect::<Vec<_>>().join("\n")));
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rendered.rs"), format!("&{rows:?}"))?)
 }

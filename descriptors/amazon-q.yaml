@@ -16,6 +16,7 @@ servers:
   project: .amazonq/mcp.json
   user: "{{ home }}/mcp.json"
   at: [mcpServers]
+  secret: { syntax: "${env:NAME}", in: [env, headers], special: [{ text: "${env:" }] }
   stdio: { command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", timeout: "{{ timeout | ms }}" }
   http: { type: http, url: "{{ url }}", headers: "{{ headers }}" }
 
@@ -24,6 +25,7 @@ instructions:
 
 # A role has only the tools that it lists.
 agents:
+  project: .amazonq/cli-agents
   user: "{{ home }}/cli-agents"
   suffix: .json
   shape: { name: "{{ name }}", description: "{{ description }}", prompt: "{{ prompt }}", tools: "{{ tools }}" }

@@ -37,6 +37,10 @@ permissions:
     # This could also fit a line that goes on to another command.
     - { kind: shell, only: [ask, deny], text: "{{ command }} *", wider: ["{{ command }}*"], partial: true }
 
+run:
+  command: [amp]
+  prompt: [--execute, "{{ prompt }}"]
+
 support:
   servers:
     level: conditional

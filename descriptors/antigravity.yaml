@@ -98,5 +98,10 @@ permissions:
 plugins:
   installed: [{ path: .agents/plugins }, { path: ~/.gemini/antigravity-cli/plugins }]
 
+# Early releases print nothing when they have no terminal.
+run:
+  command: [agy]
+  prompt: [-p, "{{ prompt }}"]
+
 support:
   commands: { level: adapter-backed, reason: its workflows were retired, fallback: the host gets them as skills }

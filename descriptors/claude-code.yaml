@@ -17,9 +17,9 @@ detect:
     - CLAUDE.md
 
 servers:
-  project: .mcp.json
+  project: { path: .mcp.json, rejects: [comments, trailing-commas] }
   user: *state
-  local: { path: *state, at: [projects, "{{ project }}", mcpServers] }
+  local: { path: *state, at: [projects, "{{ project | replace('\\\\', '/') }}", mcpServers] }
   at: [mcpServers]
   inherits_env: true
   secret:
@@ -298,6 +298,13 @@ plugins:
         carries: [tools]
         keys: { mcpServers: { "{{ server }}": { command: "{{ program }}", args: [pack, serve, "${CLAUDE_PLUGIN_ROOT}/adapter"] } } }
 
+# The list's size grows with the model's window. This is for the default model.
+context:
+  skills: &list { total_bytes: 22500, entry_bytes: 5 }
+  commands: *list
+  agents: {}
+  drops_repeats: true
+
 run:
   command: [claude, -p]
   prompt: [--, "{{ prompt }}"]
@@ -315,6 +322,7 @@ live:
   files:
     ~/.claude.json: { projects: { "{{ project }}": { hasTrustDialogAccepted: true } } }
   read_back: [claude, mcp, list]
+  read: { tool: Read, args: { file_path: "{{ path }}" } }
   shell: { tool: Bash, args: { command: "{{ command }}" } }
   asking: { args: [--permission-mode, default] }
   command: "/{{ name }} {{ arguments }}"
@@ -325,12 +333,12 @@ trust:
   - gates: [servers]
     each: true
     granted_by:
-      - { file: .claude/settings.local.json, at: [enableAllProjectMcpServers], is: true }
-      - { file: .claude/settings.json, at: [enableAllProjectMcpServers], is: true }
-      - { file: "{{ home }}/settings.json", at: [enableAllProjectMcpServers], is: true }
-      - { file: .claude/settings.local.json, at: [enabledMcpjsonServers], is: "{{ server }}" }
-      - { file: .claude/settings.json, at: [enabledMcpjsonServers], is: "{{ server }}" }
-      - { file: *state, at: [projects, "{{ project }}", enabledMcpjsonServers], is: "{{ server }}" }
+      - { in: { path: .claude/settings.local.json, at: [enableAllProjectMcpServers] }, is: true }
+      - { in: { path: .claude/settings.json, at: [enableAllProjectMcpServers] }, is: true }
+      - { in: { path: "{{ home }}/settings.json", at: [enableAllProjectMcpServers] }, is: true }
+      - { in: { path: .claude/settings.local.json, at: [enabledMcpjsonServers] }, is: "{{ server }}" }
+      - { in: { path: .claude/settings.json, at: [enabledMcpjsonServers] }, is: "{{ server }}" }
+      - { in: { path: *state, at: [projects, "{{ project | replace('\\\\', '/') }}", enabledMcpjsonServers] }, is: "{{ server }}" }
     fix: start `claude` here and approve them
 
 sessions:

@@ -32,7 +32,8 @@ instructions:
   project: AGENTS.md
   user: [~/.agents/AGENTS.md, { path: ~/Documents/Cline/Rules/*.md, write: never }]
   rules:
-    project: .clinerules
+    # The CLI ignores `paths` and always sends the rule, so `AGENTS.md` points to the source instead.
+    project: { path: .clinerules, write: never }
     shape: { paths: "{{ globs | from_root }}" }
     triggers: { always: {} }
 
@@ -43,6 +44,8 @@ commands:
 
 permissions:
   ignore_files: .clineignore
+
+context: { skills: { description_chars: 0 } }
 
 run:
   command: [cline]

@@ -170,6 +170,7 @@ live:
           supportsToolCall: true
     ~/.codebuddy/settings.json: { trustedDirectories: ["{{ project }}"] }
   read_back: [codebuddy, mcp, list]
+  read: { tool: Read, args: { file_path: "{{ path }}" } }
   shell: { tool: Bash, args: { command: "{{ command }}", description: Run a command } }
   asking: {}
   # With plain output, the prompt can be sent before the commands are loaded.
@@ -180,8 +181,8 @@ trust:
   - gates: [servers]
     each: true
     granted_by:
-      - { file: .codebuddy/settings.local.json, at: [enableAllProjectMcpServers], is: true }
-      - { file: .codebuddy/settings.local.json, at: [enabledMcpjsonServers], is: "{{ server }}" }
+      - { in: { path: .codebuddy/settings.local.json, at: [enableAllProjectMcpServers] }, is: true }
+      - { in: { path: .codebuddy/settings.local.json, at: [enabledMcpjsonServers] }, is: "{{ server }}" }
     fix: start `codebuddy` here and approve them
 
 sessions:

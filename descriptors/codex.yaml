@@ -231,6 +231,11 @@ plugins:
           $schema: https://agent-plugins.org/schemas/1.0.0/mcp.schema.json
           mcpServers: { "{{ server }}": { type: stdio, command: "{{ program }}", args: [pack, serve, "${PLUGIN_ROOT}/adapter"] } }
 
+# Its feature `omit_skill_descriptions` is on by default.
+context:
+  skills: { description_chars: 0 }
+  agents: {}
+
 run:
   command: [codex, exec, --skip-git-repo-check]
   prompt: [--, "{{ prompt }}"]
@@ -259,14 +264,15 @@ support:
 trust:
   - gates: [servers, hooks, permissions, settings]
     granted_by:
-      - { file: "{{ home }}/config.toml", at: [projects, "{{ project }}", trust_level], is: trusted }
+      - { in: { path: "{{ home }}/config.toml", at: [projects, "{{ project }}", trust_level] }, is: trusted }
     fix: start `codex` here and trust the folder
   - gates: [hooks]
     each: true
     user_too: true
     granted_by:
-      - file: "{{ home }}/config.toml"
-        at: [hooks, state, "{{ file }}:{{ event | snake }}:{{ index }}:0", trusted_hash]
+      - in:
+          path: "{{ home }}/config.toml"
+          at: [hooks, state, "{{ file }}:{{ event | snake }}:{{ index }}:0", trusted_hash]
         is: >-
           sha256:{{ {'event_name': event | snake, 'hooks': [{'async': false, 'command': command, 'timeout': timeout,
           'type': 'command'}]} | json | sha256 }}

@@ -11,7 +11,7 @@ detect:
 
 servers:
   project:
-    - .mcp.json
+    - { path: .mcp.json, rejects: [bom, comments, trailing-commas] }
     - { path: .github/mcp.json, write: existing, hidden_by: [.mcp.json] }
   user: "{{ home }}/mcp-config.json"
   at: [mcpServers]
@@ -142,13 +142,15 @@ hooks:
   # What a hook prints on stderr does not reach the model.
   deny: { pre-tool: { permissionDecision: deny, permissionDecisionReason: "{{ reason }}" } }
 
-# A project's file takes only some keys, and which is not documented.
 settings:
+  project: .github/copilot/settings.json
+  project_keys: [model, deniedUrls, disabledMcpServers, disableAllHooks]
   user: "{{ home }}/settings.json"
   keys:
     model: string
     allowedUrls: list
     deniedUrls: list
+    disabledMcpServers: list
     defaultPermissionMode: [manual, assisted, allow-all]
     disableAllHooks: boolean
     autoUpdate: boolean
@@ -204,6 +206,12 @@ plugins:
         carries: [tools]
         keys: { mcpServers: { "{{ server }}": { command: "{{ program }}", args: [pack, serve, "${PLUGIN_ROOT}/adapter"] } } }
 
+context:
+  skills: { total_bytes: 13500, entry_bytes: 90 }
+  agents: {}
+  drops_repeats: true
+  repeats_imports: true
+
 run:
   command: [copilot, --silent]
   prompt: ["--prompt={{ prompt }}"]
@@ -222,6 +230,7 @@ live:
   files:
     ~/.copilot/config.json: { trustedFolders: ["{{ project }}"] }
   read_back: [copilot, mcp, list]
+  read: { tool: view, args: { path: "{{ path }}" } }
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
   asking: {}
 
@@ -232,7 +241,7 @@ trust:
   - gates: [servers, hooks]
     covers_subfolders: true
     granted_by:
-      - { file: "{{ home }}/config.json", at: [trustedFolders], is: "{{ project }}" }
+      - { in: { path: "{{ home }}/config.json", at: [trustedFolders] }, is: "{{ project }}" }
       - { env: COPILOT_ALLOW_ALL, is: "true" }
     fix: start `copilot` here and trust the folder
 

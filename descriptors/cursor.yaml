@@ -219,6 +219,7 @@ plugins:
 run:
   command: [cursor-agent, -p]
   prompt: ["{{ prompt }}"]
+  access: { read-only: [--mode, ask] }
 
 report: { format: cursor-canvas, folder: .cursor/reports }
 

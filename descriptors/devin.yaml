@@ -3,7 +3,7 @@ id: devin
 name: Devin
 desktop: true
 confidence: peer
-sources: ["npm rulesync 17.0.0"]
+sources: ["https://docs.devin.ai/cli/extensibility/hooks", "npm rulesync 17.0.0"]
 home:
   linux: &unix "{{ env.XDG_CONFIG_HOME or '~/.config' }}/devin"
   macos: *unix
@@ -52,6 +52,28 @@ permissions:
     - { kind: shell, text: "Exec({{ command }})" }
     - { kind: read, text: "Read({{ path }})", partial: true, paths: &paths { anywhere: "**/{{ glob }}", project: "{{ glob }}" } }
     - { kind: write, text: "Write({{ path }})", partial: true, paths: *paths }
+
+tools:
+  - { name: exec, kind: shell }
+  - { name: read, kind: read }
+  - { name: write, kind: write }
+  - { name: [edit, notebook_edit, apply_patch], kind: edit }
+
+# The user's hooks are under a key of `config.json`, unlike a project's, and are not mapped.
+hooks:
+  project: .devin/hooks.v1.json
+  events:
+    pre-tool: PreToolUse
+    post-tool: PostToolUse
+    prompt: UserPromptSubmit
+    session-start: SessionStart
+    session-end: SessionEnd
+    stop: Stop
+  at: ["{{ event }}"]
+  entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
+  project_var: DEVIN_PROJECT_DIR
+  payload: { tool: [tool_name], input: [tool_input] }
+  deny: { pre-tool: { decision: block, reason: "{{ reason }}" } }
 
 support:
   commands: { level: unavailable, reason: the host has no command files, fallback: use a skill }

@@ -15,7 +15,8 @@ servers:
   at: [mcpServers]
   inherits_env: true
   secret: { syntax: "${NAME}", in: [env, headers], special: [{ text: "${" }] }
-  stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", disabled: "{{ disabled }}" }
+  # `enabledTools` would turn `disabledTools` off, so a list of allowed tools goes through a shim.
+  stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", disabledTools: "{{ tools.deny }}", timeoutMs: "{{ timeout | ms }}", disabled: "{{ disabled }}" }
   http:
     type: http
     url: "{{ url }}"
@@ -41,6 +42,8 @@ agents:
   user: "{{ home }}/droids"
   shape: { name: "{{ name }}", description: "{{ description }}" }
   keeps: [reasoningEffort]
+  access: { read-only: { tools: read-only } }
+  enforces_access: true
 
 commands:
   project: .factory/commands
@@ -83,18 +86,34 @@ permissions:
   rules:
     - { kind: shell, text: "{{ command }}", partial: true }
 
+settings:
+  project: [{ path: .factory/settings.local.json, write: never, personal: true }, .factory/settings.json]
+  user: "{{ home }}/settings.json"
+  # Its lists of commands are imported as permissions.
+  imports: [model, reasoningEffort, customModels, includeCoAuthoredByDroid, mcp, sessionDefaultSettings]
+  keys:
+    model: string
+    reasoningEffort: string
+    customModels: any
+    includeCoAuthoredByDroid: boolean
+    mcp.callTimeoutMs: integer
+    sessionDefaultSettings.autonomyLevel: ["off", low, medium, high]
+
 run:
   command: [droid, exec]
   prompt: [--, "{{ prompt }}"]
   access: { workspace: [--auto, low] }
 
-# The model must load a server's tool with ToolSearch before it calls it, and `call` is one step.
 live:
   args: [--skip-permissions-unsafe, --model, "custom:mock-0"]
   files:
     ~/.factory/settings.json:
       customModels:
         - { model: mock, displayName: mock, baseUrl: "{{ model_url }}/v1", apiKey: unused, provider: generic-chat-completion-api }
+  call:
+    - { tool: ToolSearch, args: { query: "select:{{ server }}___{{ tool }}" } }
+    - { tool: "{{ server }}___{{ tool }}", args: {} }
+  read: { tool: Read, args: { file_path: "{{ path }}" } }
   shell: { tool: Execute, args: { command: "{{ command }}", summary: Run a command } }
   command: "/{{ name }} {{ arguments }}"
 

@@ -10,8 +10,8 @@ detect:
   paths: ["{{ home }}", .gemini, GEMINI.md, .geminiignore]
 
 servers:
-  project: .gemini/settings.json
-  user: "{{ home }}/settings.json"
+  project: { path: .gemini/settings.json, rejects: &strict [bom, trailing-commas] }
+  user: { path: "{{ home }}/settings.json", rejects: *strict }
   at: [mcpServers]
   secret:
     syntax: "${NAME}"
@@ -240,6 +240,8 @@ plugins:
         carries: [tools]
         keys: { mcpServers: { "{{ server }}": { command: "{{ program }}", args: [pack, serve, "${extensionPath}/adapter"] } } }
 
+context: { skills: {}, agents: {}, drops_repeats: true }
+
 run:
   command: [gemini]
   prompt: ["--prompt={{ prompt }}"]
@@ -255,6 +257,7 @@ live:
       privacy: { usageStatisticsEnabled: false }
     ~/.gemini/acknowledgments/agents.json: { "{{ project }}": { "{{ role }}": "{{ role_text | sha256 }}" } }
   read_back: [gemini, mcp, list]
+  read: { tool: read_file, args: { file_path: "{{ path }}" } }
   shell: { tool: run_shell_command, args: { command: "{{ command }}" } }
   asking: {}
   command: "/{{ name }} {{ arguments }}"
@@ -264,14 +267,14 @@ trust:
   - gates: [servers, hooks, settings]
     covers_subfolders: true
     granted_by:
-      - { file: "{{ home }}/trustedFolders.json", at: ["{{ project }}"], is: TRUST_FOLDER }
-      - { file: "{{ home }}/settings.json", at: [security, folderTrust, enabled], is: false }
+      - { in: { path: "{{ home }}/trustedFolders.json", at: ["{{ project }}"] }, is: TRUST_FOLDER }
+      - { in: { path: "{{ home }}/settings.json", at: [security, folderTrust, enabled] }, is: false }
       - { env: GEMINI_CLI_TRUST_WORKSPACE, is: "true" }
     fix: start `gemini` here and trust the folder
   - gates: [agents]
     each: true
     granted_by:
-      - { file: "{{ home }}/acknowledgments/agents.json", at: ["{{ project }}", "{{ server }}"], is: "{{ text | sha256 }}" }
+      - { in: { path: "{{ home }}/acknowledgments/agents.json", at: ["{{ project }}", "{{ server }}"] }, is: "{{ text | sha256 }}" }
     fix: start `gemini` here and accept the new agents
 
 sessions:

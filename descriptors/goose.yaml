@@ -47,3 +47,24 @@ agents:
   project: .goose/agents
   user: "{{ home }}/agents"
   shape: { name: "{{ name }}", description: "{{ description }}" }
+
+tools:
+  - { name: [developer__shell, shell], kind: shell }
+  - { name: [developer__write, write], kind: write }
+  - { name: [developer__edit, edit], kind: edit }
+  - { name: [developer__tree, tree], kind: glob }
+
+# Each folder in `plugins` is a plugin, and ours has only hooks.
+hooks:
+  project: .agents/plugins/adapters/hooks/hooks.json
+  user: ~/.agents/plugins/adapters/hooks/hooks.json
+  events:
+    pre-tool: PreToolUse
+    post-tool: PostToolUse
+    prompt: UserPromptSubmit
+    session-start: SessionStart
+    session-end: SessionEnd
+    stop: Stop
+  at: [hooks, "{{ event }}"]
+  entry: { hooks: [{ type: command, command: "{{ command }}", timeout: "{{ timeout }}" }] }
+  payload: { tool: [tool_name], input: [tool_input], cwd: [working_dir], prompt: [message] }

@@ -156,6 +156,8 @@ permissions:
 plugins:
   installed: [{ path: "{{ home }}/installed-plugins/registry.json", at: [repos, "*", plugins] }]
 
+context: { skills: &list { description_chars: 400 }, commands: *list }
+
 run:
   command: [grok]
   prompt: [-p, "{{ prompt }}"]
@@ -177,7 +179,7 @@ live:
 trust:
   - gates: [servers, skills, instructions, hooks]
     granted_by:
-      - { file: "{{ home }}/trusted_folders.toml", at: [folders, "{{ project }}", trusted], is: true }
+      - { in: { path: "{{ home }}/trusted_folders.toml", at: [folders, "{{ project }}", trusted] }, is: true }
       - { env: GROK_FOLDER_TRUST, is: "0" }
     fix: start `grok --trust` here
 

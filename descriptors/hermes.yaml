@@ -79,7 +79,7 @@ plugins:
       verify: [shell: [hermes, plugins, list]]
   package:
     skills: skills
-    max_context_chars: 4000
+    limits: { characters: 4000 }
     reserved: ["<!-- hermes-plugin-sections:start -->", "<!-- hermes-plugin-sections:end -->"]
     files:
       - { path: plugin.yaml, keys: { name: "{{ id }}", version: "{{ version }}", description: "{{ name }}" } }
@@ -105,8 +105,8 @@ trust:
     each: true
     user_too: true
     granted_by:
-      - { file: "{{ home }}/shell-hooks-allowlist.json", at: [approvals, "*", command], is: "{{ command }}" }
-      - { file: "{{ home }}/config.yaml", at: [hooks_auto_accept], is: true }
+      - { in: { path: "{{ home }}/shell-hooks-allowlist.json", at: [approvals, "*", command] }, is: "{{ command }}" }
+      - { in: { path: "{{ home }}/config.yaml", at: [hooks_auto_accept] }, is: true }
     fix: start `hermes` in a terminal and accept the hooks
 
 sessions:

@@ -140,6 +140,7 @@ live:
           options: { baseURL: "{{ model_url }}/v1", apiKey: unused }
           models: { mock: { name: mock }, "{{ model }}": { name: probe } }
   read_back: [kilo, debug, config]
+  read: { tool: read, args: { filePath: "{{ path }}" } }
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
   asking: { settings: { permission: { bash: { "*": ask } } } }
   command: [--command, "{{ name }}", "{{ arguments }}"]

@@ -128,7 +128,7 @@ plugins:
   package:
     skills: skills
     roles: agents
-    max_context_bytes: 32767
+    limits: { bytes: 32767 }
     files:
       - { path: &plugin .kimi-plugin/plugin.json, keys: { name: "{{ id }}", version: "{{ version }}", description: "{{ name }}" } }
       - { path: *plugin, carries: [skills], keys: { skills: ./skills/ } }
@@ -139,6 +139,8 @@ plugins:
       - path: *plugin
         carries: [tools]
         keys: { mcpServers: { "{{ server }}": { command: "{{ program }}", args: [pack, serve, adapter] } } }
+
+context: { skills: { description_chars: 250 }, agents: {} }
 
 # Without a terminal it approves every tool call by itself.
 run:
@@ -167,7 +169,7 @@ support:
 trust:
   - gates: [servers]
     granted_by:
-      - { file: "{{ home }}/workspace-trust/wd_*", format: json, at: [root], is: "{{ project }}" }
+      - { in: { path: "{{ home }}/workspace-trust/wd_*", format: json, at: [root] }, is: "{{ project }}" }
       - { env: KIMI_CODE_TRUST_WORKSPACE, is: "1" }
     fix: start `kimi` here and trust the folder
 

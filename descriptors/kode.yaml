@@ -48,7 +48,7 @@ trust:
   - gates: [servers]
     each: true
     granted_by:
-      - { file: *state, at: [projects, "{{ project }}", approvedMcprcServers], is: "{{ server }}" }
-      - { file: ~/.claude.json, at: [projects, "{{ project }}", enableAllProjectMcpServers], is: true }
-      - { file: ~/.claude.json, at: [projects, "{{ project }}", enabledMcpjsonServers], is: "{{ server }}" }
+      - { in: { path: *state, at: [projects, "{{ project }}", approvedMcprcServers] }, is: "{{ server }}" }
+      - { in: { path: ~/.claude.json, at: [projects, "{{ project }}", enableAllProjectMcpServers] }, is: true }
+      - { in: { path: ~/.claude.json, at: [projects, "{{ project }}", enabledMcpjsonServers] }, is: "{{ server }}" }
     fix: start `kode` here and approve them

@@ -158,6 +158,8 @@ plugins:
     - { path: opencode.json, at: [plugin] }
     - { path: "{{ home }}/opencode.json", at: [plugin] }
 
+context: { skills: {}, agents: {} }
+
 run:
   command: [opencode, run]
   prompt: ["{{ prompt }}"]
@@ -183,6 +185,7 @@ live:
           options: { baseURL: "{{ model_url }}/v1", apiKey: unused }
           models: { mock: { name: mock }, "{{ model }}": { name: probe } }
   read_back: [opencode, debug, config]
+  read: { tool: read, args: { filePath: "{{ path }}" } }
   shell: { tool: bash, args: { command: "{{ command }}", description: Run a command } }
   asking: { settings: { permission: { bash: { "*": ask } } } }
   command: [--command, "{{ name }}", "{{ arguments }}"]

@@ -130,6 +130,8 @@ plugins:
         keys: { name: "{{ id }}", version: "{{ version }}", description: "{{ name }}", type: module, keywords: [pi-package] }
       - { path: "extensions/{{ id }}.ts", carries: [tools], template: plugin-extension.js }
 
+context: { skills: {} }
+
 run:
   command: [pi]
   prompt: [-p, "{{ prompt }}"]
@@ -157,7 +159,7 @@ support:
 trust:
   - gates: [servers, skills, commands, hooks, settings]
     covers_subfolders: true
-    granted_by: [{ file: "{{ home }}/trust.json", at: ["{{ project }}"], is: true }]
+    granted_by: [{ in: { path: "{{ home }}/trust.json", at: ["{{ project }}"] }, is: true }]
     fix: start `pi` here and trust the folder
 
 sessions:

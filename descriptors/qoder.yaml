@@ -134,8 +134,8 @@ run:
 trust:
   - gates: [servers, instructions]
     granted_by:
-      - { file: "{{ home }}/settings.json", at: [permissions, trustDirectories], is: "{{ project }}" }
-      - { file: "{{ home }}/settings.json", at: [security, folderTrust, enabled], is: false }
+      - { in: { path: "{{ home }}/settings.json", at: [permissions, trustDirectories] }, is: "{{ project }}" }
+      - { in: { path: "{{ home }}/settings.json", at: [security, folderTrust, enabled] }, is: false }
     fix: start `qodercli` here, trust the folder, and approve its servers
 
 report: { format: qoder-canvas, folder: .qoder/reports }

@@ -1,7 +1,7 @@
 id: qwen-code
 name: Qwen Code
 confidence: ran
-sources: ["npm @qwen-code/qwen-code 0.24.4"]
+sources: ["npm @qwen-code/qwen-code 0.35.1"]
 home: "{{ env.QWEN_HOME or '~/.qwen' }}"
 
 detect:
@@ -11,7 +11,7 @@ detect:
 
 servers:
   project:
-    - .qwen/settings.json
+    - { path: .qwen/settings.json, rejects: [trailing-commas] }
     # Here `type` counts, and nothing is expanded.
     - path: .mcp.json
       write: never
@@ -20,7 +20,7 @@ servers:
         stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}" }
         http: { type: http, url: "{{ url }}", headers: "{{ headers }}" }
         sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}" }
-  user: "{{ home }}/settings.json"
+  user: { path: "{{ home }}/settings.json", rejects: [trailing-commas] }
   at: [mcpServers]
   inherits_env: true
   secret: { syntax: "${NAME}", also: ["$NAME"], special: [{ text: "${" }] }
@@ -232,6 +232,8 @@ plugins:
         carries: [tools]
         keys: { mcpServers: { "{{ server }}": { command: "{{ program }}", args: [pack, serve, "${extensionPath}/adapter"] } } }
 
+context: { skills: {}, commands: {}, drops_repeats: true }
+
 run:
   command: [qwen]
   prompt: ["--prompt={{ prompt }}"]
@@ -244,7 +246,14 @@ live:
   env: { OPENAI_BASE_URL: "{{ model_url }}/v1", OPENAI_API_KEY: unused, QWEN_USAGE_STATISTICS_ENABLED: "false" }
   args: [--auth-type, openai, --approval-mode, yolo]
   read_back: [qwen, mcp, list]
-  call: { tool: tool_call, args: { name: "mcp__{{ server }}__{{ tool }}", arguments: {} } }
+  files:
+    # The calls that extract memories are in no transcript.
+    ~/.qwen/settings.json: { security: { folderTrust: { enabled: true } }, memory: { enableManagedAutoMemory: false } }
+    ~/.qwen/trustedFolders.json: { "{{ project }}": TRUST_FOLDER }
+  call:
+    - { tool: tool_search, args: { query: "select:mcp__{{ server }}__{{ tool }}" } }
+    - { tool: tool_call, args: { name: "mcp__{{ server }}__{{ tool }}", arguments: {} } }
+  read: { tool: read_file, args: { file_path: "{{ path }}" } }
   shell: { tool: run_shell_command, args: { command: "{{ command }}" } }
   # Without a terminal, it offers its shell only if an argument allows some command.
   asking: { args: [--auth-type, openai, --approval-mode, default, "--allowed-tools=run_shell_command(true)"] }
@@ -255,15 +264,21 @@ trust:
   - gates: [servers]
     each: true
     granted_by:
-      - { file: "{{ home }}/mcpApprovals.json", at: ["{{ project }}", "{{ server }}", status], is: approved }
+      - { in: { path: "{{ home }}/mcpApprovals.json", at: ["{{ project }}", "{{ server }}", status] }, is: approved }
     fix: run `qwen mcp approve --all` here
+  - gates: [hooks]
+    granted_by:
+      - { in: { path: "{{ home }}/trustedFolders.json", at: ["{{ project }}"] }, is: TRUST_FOLDER }
+      - { in: { path: "{{ home }}/hookApprovals.json", at: ["{{ project }}", status] }, is: approved }
+    fix: start `qwen` here and approve the project's hooks, and again after they change
 
 sessions:
   slug: path | substitute('[^A-Za-z0-9]', '-')
   stores:
     # Only telemetry lines have every call, those of subagents and compactions too.
     - root: "{{ env.QWEN_RUNTIME_DIR or home }}"
-      files: projects/<folder>/chats/<session>.jsonl
+      # Later releases keep those lines in a file of their own.
+      files: [projects/<folder>/chats/<session>.jsonl, projects/<folder>/chats/<session>.telemetry.json]
       time: timestamp
       agent: systemPayload.uiEvent.subagent_name
       rules:

@@ -18,9 +18,9 @@ servers:
     special: [{ text: "${" }]
     # A value goes into the entry's JSON text, with its backslashes turned into slashes.
     corrupts: [{ text: '"' }, { text: '\' }]
-  stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", cwd: "{{ cwd }}", disabled: "{{ disabled }}" }
-  http: { type: streamable-http, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}" }
-  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", disabled: "{{ disabled }}" }
+  stdio: { type: stdio, command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", cwd: "{{ cwd }}", timeout: "{{ timeout }}", disabledTools: "{{ tools.deny }}", disabled: "{{ disabled }}" }
+  http: { type: streamable-http, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout }}", disabledTools: "{{ tools.deny }}", disabled: "{{ disabled }}" }
+  sse: { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: "{{ timeout }}", disabledTools: "{{ tools.deny }}", disabled: "{{ disabled }}" }
 
 skills:
   project: [.roo/skills, .agents/skills]

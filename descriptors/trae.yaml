@@ -72,6 +72,10 @@ hooks:
       hookSpecificOutput: { hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: "{{ reason }}" }
 
 support:
+  instructions:
+    level: conditional
+    reason: AGENTS.md is not read until that is switched on
+    fallback: turn on "Include AGENTS.md in the context" in the settings
   servers:
     level: conditional
     reason: a project's servers do nothing until they are switched on

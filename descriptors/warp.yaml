@@ -12,6 +12,8 @@ servers:
   project: .warp/.mcp.json
   user: "{{ home }}/.mcp.json"
   at: [mcpServers]
+  # It expands `${NAME}` anywhere, but one name that is not set rejects the whole file. So none is written.
+  secret: { also: ["${NAME}"], special: [{ text: "${" }] }
   stdio: { command: "{{ command }}", args: "{{ args }}", env: "{{ env }}", working_directory: "{{ cwd }}" }
   http: &remote { url: "{{ url }}", headers: "{{ headers }}" }
   sse: *remote

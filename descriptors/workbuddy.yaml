@@ -29,8 +29,7 @@ skills:
       display_name_en: "{{ name }}"
       version: 1.0.0
       author: unknown
-    max_depth: 2
-    max_bytes: 3000000
+    limits: { levels: 2, bytes: 3000000 }
 
 instructions:
   project: [AGENTS.md, { path: .workbuddy/rules/*.md, write: never }]

@@ -3,9 +3,9 @@
 use glob::Pattern;
 use globset::{Glob, GlobBuilder};
 
-/// `*` and `?` stay inside one name, `**` crosses folders, and `{a,b}` is either. It is the same on every system.
+/// `*` and `?` stay inside one name, `**` crosses folders, and `{a,b}` is either.
 pub fn parse(source: &str) -> Result<Glob, globset::Error> {
-    GlobBuilder::new(source).literal_separator(true).backslash_escape(true).build()
+    GlobBuilder::new(source).literal_separator(true).build()
 }
 
 pub fn pattern_fault(source: &str) -> Option<&'static str> {

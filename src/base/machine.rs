@@ -232,6 +232,14 @@ impl Machine {
     pub fn which(&self, program: &str, cwd: &Path) -> Option<PathBuf> {
         which::which_in(program, self.var("PATH"), cwd).ok()
     }
+
+    /// Where the running program is. A package manager's link called `name` on the PATH outlives the
+    /// versioned file that it leads to, so that comes first.
+    pub fn lasting_path(&self, name: &str) -> Option<PathBuf> {
+        let running = std::env::current_exe().ok()?;
+        let link = self.which(name, &self.cwd);
+        Some(link.filter(|it| dunce::canonicalize(it).is_ok_and(|it| it == running)).unwrap_or(running))
+    }
 }
 
 pub fn normalize(path: &Path) -> PathBuf {

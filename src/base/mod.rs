@@ -10,6 +10,7 @@ pub mod globs;
 pub mod keys;
 pub mod machine;
 pub mod markdown;
+pub mod patch;
 pub mod process;
 pub mod schema;
 pub mod secrets;

@@ -1,7 +1,7 @@
 //! JSON Schemas generated from the Rust types, and validation against them in plain words.
 
 use jsonschema::ValidationError;
-use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use jsonschema::error::{TypeKind, ValidationErrorKind};
 use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -96,7 +96,7 @@ impl Report<'_> {
     fn explain(&mut self, error: &ValidationError<'_>) {
         let path = value::path(error.instance_path().as_str());
         let fault = match error.kind() {
-            Kind::AdditionalProperties { unexpected } => {
+            ValidationErrorKind::AdditionalProperties { unexpected } => {
                 let known = self.known_keys(error);
                 for key in unexpected {
                     let path = [&path[..], std::slice::from_ref(key)].concat();
@@ -106,7 +106,7 @@ impl Report<'_> {
                 }
                 return;
             }
-            Kind::Required { property } => {
+            ValidationErrorKind::Required { property } => {
                 let key = property.as_str().unwrap_or_default();
                 let known = self.known_keys(error);
                 let given = error.instance().as_object().into_iter().flat_map(|map| map.keys());
@@ -117,7 +117,7 @@ impl Report<'_> {
                 }
                 return;
             }
-            Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+            ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context } => {
                 let fits =
                     |branch: &&Vec<ValidationError<'_>>| branch.iter().all(|it| !expected(it, &path).0);
                 if let Some(branch) = context.iter().filter(fits).min_by_key(|branch| strays(branch)) {
@@ -125,8 +125,10 @@ impl Report<'_> {
                 }
                 mismatch(error, &path)
             }
-            Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. } => mismatch(error, &path),
-            Kind::Pattern { pattern } => {
+            ValidationErrorKind::Type { .. }
+            | ValidationErrorKind::Enum { .. }
+            | ValidationErrorKind::Constant { .. } => mismatch(error, &path),
+            ValidationErrorKind::Pattern { pattern } => {
                 Fault::new(&path, "this text has the wrong form").hint(format!("it must match {pattern}"))
             }
             _ => Fault::new(&path, error.masked().to_string()).hint("see `adapters schema`"),
@@ -139,8 +141,10 @@ impl Report<'_> {
 /// How many keys a branch of a choice does not know. The fewest marks the one that was meant.
 fn strays(branch: &[ValidationError<'_>]) -> usize {
     let count = |error: &ValidationError<'_>| match error.kind() {
-        Kind::AdditionalProperties { unexpected } => unexpected.len(),
-        Kind::AnyOf { context } => context.iter().map(|branch| strays(branch)).max().unwrap_or(0),
+        ValidationErrorKind::AdditionalProperties { unexpected } => unexpected.len(),
+        ValidationErrorKind::AnyOf { context } => {
+            context.iter().map(|branch| strays(branch)).max().unwrap_or(0)
+        }
         _ => 0,
     };
     branch.iter().map(count).sum()
@@ -152,13 +156,15 @@ fn expected(error: &ValidationError<'_>, path: &[String]) -> (bool, Vec<String>,
     let word = |value: &Value| value.as_str().map(String::from);
     let mut rejects = value::path(error.instance_path().as_str()) == path;
     match error.kind() {
-        Kind::Type { kind: TypeKind::Single(kind) } => kinds.push(kind.to_string()),
-        Kind::Type { kind: TypeKind::Multiple(several) } => {
+        ValidationErrorKind::Type { kind: TypeKind::Single(kind) } => kinds.push(kind.to_string()),
+        ValidationErrorKind::Type { kind: TypeKind::Multiple(several) } => {
             kinds.extend(several.iter().map(|it| it.to_string()))
         }
-        Kind::Constant { expected_value } => words.extend(word(expected_value)),
-        Kind::Enum { options } => words.extend(options.as_array().into_iter().flatten().filter_map(word)),
-        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+        ValidationErrorKind::Constant { expected_value } => words.extend(word(expected_value)),
+        ValidationErrorKind::Enum { options } => {
+            words.extend(options.as_array().into_iter().flatten().filter_map(word))
+        }
+        ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context } => {
             for branch in context {
                 let inner: Vec<_> =
                     branch.iter().map(|error| expected(error, path)).filter(|it| it.0).collect();

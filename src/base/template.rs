@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
-use serde_json::Value as Json;
 
 use super::diagnostics::{Fault, suggest};
 
@@ -65,11 +64,12 @@ pub fn expression(source: &str) -> Option<&str> {
 }
 
 /// The keys and indexes that lead to the first text of `shape` which is just the hole `name`.
-pub fn path_to_hole(shape: &Json, name: &str) -> Option<Vec<String>> {
-    let under = |(key, inner): (String, &Json)| Some([vec![key], path_to_hole(inner, name)?].concat());
+pub fn path_to_hole(shape: &serde_json::Value, name: &str) -> Option<Vec<String>> {
+    let under =
+        |(key, inner): (String, &serde_json::Value)| Some([vec![key], path_to_hole(inner, name)?].concat());
     match shape {
-        Json::String(source) => (expression(source) == Some(name)).then(Vec::new),
-        Json::Array(items) => {
+        serde_json::Value::String(source) => (expression(source) == Some(name)).then(Vec::new),
+        serde_json::Value::Array(items) => {
             items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).find_map(under)
         }
         other => other.as_object()?.iter().map(|(key, inner)| (key.clone(), inner)).find_map(under),
@@ -78,16 +78,18 @@ pub fn path_to_hole(shape: &Json, name: &str) -> Option<Vec<String>> {
 
 /// Renders every key and text of `shape`. A text that is one hole keeps the type of its value,
 /// and is left out when that is empty.
-pub fn fill(shape: &Json, context: &Value) -> anyhow::Result<Json> {
+pub fn fill(shape: &serde_json::Value, context: &Value) -> anyhow::Result<serde_json::Value> {
     Ok(match shape {
-        Json::String(source) => match expression(source) {
+        serde_json::Value::String(source) => match expression(source) {
             Some(inner) => serde_json::to_value(
                 ENVIRONMENT.compile_expression_owned(inner.to_owned())?.eval(context.clone())?,
             )?,
             None => render(source, context)?.into(),
         },
-        Json::Array(items) => items.iter().map(|item| fill(item, context)).collect::<anyhow::Result<_>>()?,
-        Json::Object(fields) => {
+        serde_json::Value::Array(items) => {
+            items.iter().map(|item| fill(item, context)).collect::<anyhow::Result<_>>()?
+        }
+        serde_json::Value::Object(fields) => {
             let mut map = serde_json::Map::new();
             for (key, inner) in fields {
                 let filled = fill(inner, context)?;
@@ -104,14 +106,14 @@ pub fn fill(shape: &Json, context: &Value) -> anyhow::Result<Json> {
 }
 
 /// The faults of every template in `shape`.
-pub fn check_all(shape: &Json, context: &Value) -> Vec<Fault> {
-    let under = |key: String, inner: &Json| {
+pub fn check_all(shape: &serde_json::Value, context: &Value) -> Vec<Fault> {
+    let under = |key: String, inner: &serde_json::Value| {
         let faults = check(&key, context).err().into_iter().chain(check_all(inner, context));
         faults.map(|fault| fault.under(&[&key])).collect::<Vec<_>>()
     };
     match shape {
-        Json::String(source) => check(source, context).err().into_iter().collect(),
-        Json::Array(items) => {
+        serde_json::Value::String(source) => check(source, context).err().into_iter().collect(),
+        serde_json::Value::Array(items) => {
             items.iter().enumerate().flat_map(|(index, item)| under(index.to_string(), item)).collect()
         }
         other => other

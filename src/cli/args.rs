@@ -108,6 +108,8 @@ pub enum Command {
         #[arg(long)]
         include_user_home: bool,
     },
+    /// Show what each host sends its model before the first prompt, and what it cuts
+    Context(super::context::Args),
     /// Check that the setup works, level by level; or test descriptors against real hosts
     Verify(super::verify::Args),
     /// Log in to a remote server, for every host that reaches it through the bridge

@@ -1,5 +1,6 @@
 //! Prints the commands about descriptors: `list`, `show`, `new`, `validate` and `schema`.
 
+use std::collections::BTreeMap;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +14,10 @@ use crate::base::schema;
 use crate::base::words::word;
 use crate::descriptor::{Descriptor, Host, Origin};
 use crate::document::yaml;
+use crate::model::Surface;
 use crate::model::manifest::Manifest;
 use crate::place::Workspace;
+use crate::verify;
 use crate::workspace::validate::{Target, Valid};
 
 const SCAFFOLD: &str = include_str!("../../templates/descriptor.yaml");
@@ -28,11 +31,15 @@ pub fn list(workspace: &Workspace, only_detected: bool, out: &mut Output) -> Res
         if only_detected && !found.is_found() {
             continue;
         }
-        let tier = crate::verify::tier(host);
+        let tier = verify::tier(host);
         let (name, surfaces) = (&host.descriptor.name, host.surfaces());
+        let tiers: BTreeMap<Surface, u8> = surfaces
+            .iter()
+            .map(|&it| (it, if tier == 1 { verify::tier_of(host, it) } else { tier }))
+            .collect();
         if out.json {
             data.push(json!({
-                "id": host.id(), "name": name, "detected": found.is_found(), "tier": tier, "surfaces": surfaces,
+                "id": host.id(), "name": name, "detected": found.is_found(), "tier": tier, "tiers": tiers, "surfaces": surfaces,
                 "origin": host.origin, "version": found.version, "binary": found.binary, "marker": found.marker,
             }));
             continue;
@@ -45,12 +52,15 @@ pub fn list(workspace: &Workspace, only_detected: bool, out: &mut Output) -> Res
             found.marker.unwrap_or("no".to_owned())
         };
         let surfaces = surfaces.iter().map(|surface| surface.name()).collect::<Vec<_>>().join(" ");
+        let proven = tiers.values().filter(|tier| **tier == 1).count();
+        let shown_tier =
+            if tier == 1 { format!("1 for {proven} of {}", tiers.len()) } else { tier.to_string() };
         rows.push(vec![
             host.id().into(),
             name.clone(),
             sign,
             version,
-            tier.to_string(),
+            shown_tier,
             word(&host.origin),
             surfaces,
         ]);

@@ -101,7 +101,8 @@ pub fn print(workspace: &Workspace, ids: &[String], format: Format, out: &mut Ou
     out.line("\nWhat enforces a project's permission rules, for allow / ask / deny:\n");
     table(&super::permissions::enforcer_rows(cells.iter().flatten()), format, out);
 
-    let mut runs = vec![heading(&["live run", "version", "date", "passed", "failed", "not observed"])];
+    let mut runs =
+        vec![heading(&["live run", "version", "date", "tier 1 for", "passed", "failed", "not observed"])];
     for (host, record) in hosts.iter().filter_map(|host| Some((host, verify::records().get(host.id())?))) {
         let version = record.version.clone().unwrap_or("unknown".to_owned());
         let passed = if verify::tier(host) == 1 {
@@ -109,10 +110,12 @@ pub fn print(workspace: &Workspace, ids: &[String], format: Format, out: &mut Ou
         } else {
             "not as it is now".to_owned()
         };
+        let proven = Surface::ALL.into_iter().filter(|&surface| verify::tier_of(host, surface) == 1);
         runs.push(vec![
             host.id().to_owned(),
             version,
             record.date.clone(),
+            proven.map(Surface::name).collect::<Vec<_>>().join(" "),
             passed,
             record.failed.clone(),
             record.unobserved.clone(),

@@ -3,6 +3,7 @@
 mod approve;
 mod args;
 mod called;
+mod context;
 mod help;
 mod hosts;
 mod import;
@@ -106,6 +107,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
         Command::Inventory { hosts, include_user_home, .. } => {
             inspect::inventory(workspace, &hosts.ids, include_user_home, out)
         }
+        Command::Context(args) => context::run(workspace, args, out),
         Command::Verify(args) => verify::run(workspace, args, out),
         Command::Login(args) => login::login(workspace, args, out),
         Command::Logout(target) => login::logout(workspace, target, out),

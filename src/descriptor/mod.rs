@@ -2,8 +2,11 @@
 //! and the catalog of hosts.
 
 mod catalog;
+mod context;
 mod hooks;
 mod host;
+mod limits;
+mod location;
 mod permissions;
 mod places;
 pub mod plugins;
@@ -22,8 +25,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use catalog::{Broken, Catalog};
+pub use context::{Budgets, ListBudget};
 pub use hooks::{HookShell, Hooks, Native, NativeCall, Payload};
 pub use host::{Host, Origin, Spot, context};
+pub use limits::{Limits, Unit};
+pub use location::Location;
 pub use permissions::{Guard, Order, Permissions, RuleEntry, Spelling};
 pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
@@ -38,7 +44,6 @@ pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 
 use crate::base::diagnostics::Fault;
 use crate::base::schema::Lazy;
-use crate::document::Format;
 
 /// Everything that is known of one coding host.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -88,6 +93,8 @@ pub struct Descriptor {
     pub settings: Option<Lazy<Settings>>,
     /// Plugins or extensions.
     pub plugins: Option<Lazy<Plugins>>,
+    /// How much of the setup the host sends to its model.
+    pub context: Option<Lazy<Budgets>>,
     /// Headless runs.
     pub run: Option<Lazy<Run>>,
     /// Live checks against the mock model.
@@ -113,7 +120,7 @@ impl Descriptor {
             }};
         }
         parse!(
-            lazy: tools servers skills instructions agents commands hooks guard permissions settings plugins run live sessions trust;
+            lazy: tools servers skills instructions agents commands hooks guard permissions settings plugins context run live sessions trust;
             plain: id name extends confidence sources home desktop detect former_paths successor report support
         )
     }
@@ -205,10 +212,8 @@ pub struct Archive {
     /// Fields that `SKILL.md` must have, with a template for those that the skill does not give.
     /// It has `name` and `description`.
     pub front_matter: serde_json::Map<String, Value>,
-    /// The most levels of folders, the skill's own included.
-    pub max_depth: Option<usize>,
-    /// The largest archive.
-    pub max_bytes: Option<usize>,
+    /// The largest archive, in `bytes` and in `levels`, the skill's own folder included.
+    pub limits: Limits,
 }
 
 /// Text files that the host sends to its model.
@@ -282,12 +287,9 @@ pub struct Trust {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Grant {
-    /// The file; `*` may stand in its last part.
-    pub file: Option<PathSpec>,
-    /// The file's format, if its extension does not tell.
-    pub format: Option<Format>,
-    /// The keys that lead to the value.
-    pub at: Vec<String>,
+    /// Where a file records it.
+    #[serde(rename = "in")]
+    pub location: Option<Location>,
     /// An environment variable, instead of a file.
     pub env: Option<String>,
     /// The value, or an item of the list, that means yes.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::PathSpec;
+use super::{Limits, Location, PathSpec};
 
 /// A host's own plugins or extensions. What is installed is read, and never changed.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -14,7 +14,7 @@ pub struct Plugins {
     /// Where the host records what is installed.
     pub installed: Vec<Installed>,
     /// Maps from a plugin's name to true or false, the winning one first.
-    pub switches: Vec<Installed>,
+    pub switches: Vec<Location>,
     /// The files in a plugin's folder that can give its `name` and `version`, the winning one first.
     pub manifests: Vec<String>,
     /// How plugins are managed in each form of the host, such as `cli` and `desktop`. The usual one is first.
@@ -203,10 +203,8 @@ pub struct Package {
     pub skills: Option<String>,
     /// The plugin's folder for roles, if it can have any. They are spelled as `agents` says.
     pub roles: Option<String>,
-    /// The most characters of context that the host takes.
-    pub max_context_chars: Option<usize>,
-    /// The most bytes of context that the host takes.
-    pub max_context_bytes: Option<usize>,
+    /// The longest context that the host takes, in `characters` or `bytes`.
+    pub limits: Limits,
     /// Text that the context must not hold.
     pub reserved: Vec<String>,
 }

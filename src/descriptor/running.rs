@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::base::schema::OneOrMany;
 use crate::model::Access;
 
 /// How to give a host one prompt without a terminal. Each argument is a template, and stays one argument.
@@ -42,13 +43,16 @@ pub struct Live {
     pub server_extra: Map<String, Value>,
     /// A command that lists the servers that the host has loaded.
     pub read_back: Vec<String>,
-    /// How the model calls `tool` of `server`, if the host does not offer it by name.
-    pub call: Option<Call>,
+    /// How the model calls `tool` of `server`, if the host does not offer it by name. In a list, the last is the call
+    /// itself, and those before it load the tool.
+    pub call: OneOrMany<Call>,
+    /// How the model reads the file `path`, which makes the host load what applies to it.
+    pub read: Option<Call>,
     /// How the model runs the shell line `command`.
     pub shell: Option<Call>,
     /// The prompt that calls the command `name` with `arguments`, if that works without a terminal.
     /// In a list, the prompt is last and the others are arguments.
-    pub command: crate::base::schema::OneOrMany<String>,
+    pub command: OneOrMany<String>,
     /// Settings that make the host ask for `model`, which shows that settings arrive.
     pub model_settings: Map<String, Value>,
     /// How to start the host so that it runs only what a rule allows.
@@ -69,6 +73,13 @@ pub struct Asking {
     pub settings: Map<String, Value>,
 }
 
+impl Live {
+    /// False where the settings also choose the provider, so that a host without them could turn to a real one.
+    pub(crate) fn settings_name_only_the_model(&self) -> bool {
+        self.model_settings.values().all(|value| value == "{{ model }}")
+    }
+}
+
 /// How to try a plugin in the host. Its templates have the plugin's `name` and `source`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -86,7 +97,7 @@ pub struct LivePlugin {
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["tool", "args"]))]
 pub struct Call {
-    /// The end of the tool's name, as the host offers it.
+    /// The end of the tool's name, as the host offers it; a template.
     pub tool: String,
     /// Its arguments; each text is a template. A map among them stands for a server's tool's own arguments.
     pub args: Value,

@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::{PathSpec, Places, Search};
+use super::{Location, PathSpec, Places, Search};
 use crate::base::schema::OneOrMany;
-use crate::document::Format;
 use crate::model::Scope;
 use crate::model::server::{Field, Folder, Transport};
 
@@ -25,11 +24,10 @@ pub struct Servers {
     /// Every file that the host reads for the user, the winning one first.
     pub user: Places,
     /// Servers for one project that the host keeps in a user's file. They win, and are never written.
-    pub local: Option<Local>,
+    /// Its templates have `project`, the absolute path.
+    pub local: Option<Location>,
     /// Where the host looks for the project files.
     pub search: Option<Search>,
-    /// The files' format, if their extension does not tell.
-    pub format: Option<Format>,
     /// The keys that lead to the servers: a map by name, or a list if the shape holds `{{ name }}`.
     /// `*` stands for any item of a list.
     pub at: Vec<String>,
@@ -169,15 +167,4 @@ pub struct Listing {
     pub item: Option<String>,
     /// The value to set, instead of an item.
     pub value: Option<Value>,
-}
-
-/// A project's private servers inside a user's file.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(extend("required" = ["path", "at"]))]
-pub struct Local {
-    /// The file.
-    pub path: PathSpec,
-    /// The keys that lead to the servers; each is a template with `project`, its absolute path.
-    pub at: Vec<String>,
 }

@@ -82,7 +82,7 @@ fn convert(text: &str, value: ast::Value<'_>, focus: Option<&[String]>, depth: u
     Ok(Node { span, shape, style: Style::Flow, members })
 }
 
-pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spliced<'a> {
+pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, empty_spelling: Option<&str>) -> Spliced<'a> {
     let node = edit.node();
     let first = edit.trail[0].node.members.first().map(|member| member.lead.start);
     let unit = first.filter(|&at| opens_line(text, at)).map_or("  ", |at| indent_at(text, at));
@@ -111,7 +111,7 @@ pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spli
             };
             (SYNTAX.append(text, node, node.members.last().map(Member::span), spell), None)
         }
-        Change::Remove(doomed) => match hollow.filter(|_| !has_comments()) {
+        Change::Remove(doomed) => match empty_spelling.filter(|_| !has_comments()) {
             Some("") if text[node.span.end..].trim().is_empty() => {
                 (vec![Splice::delete(node.span.start..next_line(text, node.span.end))], None)
             }

@@ -37,7 +37,7 @@ pub const MAX_DEPTH: usize = 64;
 const MAX_ROUNDS: usize = 6;
 
 /// How empty collections were spelled before they were filled, by JSON pointer.
-pub type Hollows = BTreeMap<String, String>;
+pub type EmptySpellings = BTreeMap<String, String>;
 
 /// The syntax of a structured file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -151,7 +151,7 @@ impl Document {
 
     /// The text of a new file that holds `value`.
     pub fn create(format: Format, value: &Value) -> Result<String, Error> {
-        Document::parse(format, b"")?.rewrite(value, &mut Hollows::new())
+        Document::parse(format, b"")?.rewrite(value, &mut EmptySpellings::new())
     }
 
     pub fn value(&self) -> Value {
@@ -176,7 +176,7 @@ impl Document {
     }
 
     /// The text changed just enough to hold `target`.
-    pub fn rewrite(mut self, target: &Value, hollows: &mut Hollows) -> Result<String, Error> {
+    pub fn rewrite(mut self, target: &Value, empty_spellings: &mut EmptySpellings) -> Result<String, Error> {
         let unsafe_edit = "this layout cannot be edited without touching what is around it";
         let mut place = 0;
         for _ in 0..MAX_ROUNDS {
@@ -187,7 +187,7 @@ impl Document {
             place = first.node().span.start;
             let mut splices = Vec::new();
             for edit in &edits {
-                splices.extend(self.splices(edit, hollows)?);
+                splices.extend(self.splices(edit, empty_spellings)?);
             }
             let refusal = || Error::at(&self.text.body, place, unsafe_edit);
             let text = self.text.spliced(splices).ok_or_else(refusal)?;
@@ -200,25 +200,25 @@ impl Document {
         Err(Error::at(&self.text.body, place, unsafe_edit))
     }
 
-    fn splices(&self, edit: &Edit<'_>, hollows: &mut Hollows) -> Result<Vec<Splice>, Error> {
+    fn splices(&self, edit: &Edit<'_>, empty_spellings: &mut EmptySpellings) -> Result<Vec<Splice>, Error> {
         let body = &self.text.body;
         if let Some(alias) = edit.trail.iter().find(|step| step.node.style == tree::Style::Alias) {
             let message = "this value is shared through a YAML alias; write it out in full";
             return Err(Error::at(body, alias.node.span.start, message));
         }
-        let hollow = match &edit.change {
+        let empty_spelling = match &edit.change {
             Change::Remove(doomed) if doomed.len() == edit.node().members.len() => {
-                hollows.remove(&edit.pointer())
+                empty_spellings.remove(&edit.pointer())
             }
             _ => None,
         };
         let (splices, filled) = match self.format {
-            Format::Json | Format::Jsonc => json::splices(body, edit, hollow.as_deref()),
-            Format::Toml => toml::splices(body, edit, hollow.as_deref()),
-            Format::Yaml => yaml_block::splices(body, edit, hollow.as_deref()),
+            Format::Json | Format::Jsonc => json::splices(body, edit, empty_spelling.as_deref()),
+            Format::Toml => toml::splices(body, edit, empty_spelling.as_deref()),
+            Format::Yaml => yaml_block::splices(body, edit, empty_spelling.as_deref()),
         };
         if let Some(spelling) = filled {
-            hollows.insert(edit.pointer(), self.text.portable(spelling));
+            empty_spellings.insert(edit.pointer(), self.text.portable(spelling));
         }
         Ok(splices)
     }

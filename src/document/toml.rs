@@ -85,7 +85,7 @@ fn value(value: &toml_edit::Value) -> Node {
     Node::scalar(span, scalar)
 }
 
-pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spliced<'a> {
+pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, empty_spelling: Option<&str>) -> Spliced<'a> {
     let node = edit.node();
     // Dotted keys belong to the nearest table that is spelled in another way.
     let home = edit.trail.iter().rposition(|step| step.node.style != Style::Dotted).unwrap_or(0);
@@ -108,7 +108,7 @@ pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spli
         }
         Change::Append(new) => return append_lines(text, edit, new, spell),
         Change::Remove(doomed) if home.style == Style::Flow => {
-            match hollow.filter(|_| SYNTAX.comments(text, node.span.clone(), node).is_empty()) {
+            match empty_spelling.filter(|_| SYNTAX.comments(text, node.span.clone(), node).is_empty()) {
                 Some(spelling) => vec![Splice::replace(node.span.clone(), spelling)],
                 None => {
                     let gone = assignments(doomed.iter().map(|&index| &node.members[index]));

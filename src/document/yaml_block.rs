@@ -9,7 +9,7 @@ use super::tree::{Member, Style};
 use super::value::collect;
 use super::yaml::{SYNTAX, after_lead};
 
-pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spliced<'a> {
+pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, empty_spelling: Option<&str>) -> Spliced<'a> {
     let node = edit.node();
     let has_comments = || !SYNTAX.comments(text, node.span.clone(), node).is_empty();
     let splices = match (&edit.change, node.style) {
@@ -25,8 +25,8 @@ pub fn splices<'a>(text: &'a str, edit: &Edit<'_>, hollow: Option<&str>) -> Spli
             let spell = |_: Option<&str>| new.iter().map(|new| SYNTAX.member(*new)).collect();
             SYNTAX.append(text, node, node.members.last().map(Member::span), spell)
         }
-        (Change::Remove(doomed), Style::Block) => remove_lines(text, edit, doomed, hollow),
-        (Change::Remove(doomed), _) => match hollow.filter(|_| !has_comments()) {
+        (Change::Remove(doomed), Style::Block) => remove_lines(text, edit, doomed, empty_spelling),
+        (Change::Remove(doomed), _) => match empty_spelling.filter(|_| !has_comments()) {
             Some(spelling) => vec![Splice::replace(value_start(text, edit)..node.span.end, spelling)],
             None => SYNTAX.remove(text, node.span.start, &node.members, doomed),
         },
@@ -68,14 +68,14 @@ fn replace<'a>(text: &'a str, edit: &Edit<'_>, value: &Value) -> Spliced<'a> {
     (splices, was)
 }
 
-fn remove_lines(text: &str, edit: &Edit<'_>, doomed: &[usize], hollow: Option<&str>) -> Vec<Splice> {
+fn remove_lines(text: &str, edit: &Edit<'_>, doomed: &[usize], empty_spelling: Option<&str>) -> Vec<Splice> {
     let node = edit.node();
     let emptied = doomed.len() == node.members.len();
     let empty = if node.is_list() { "[]" } else { "{}" };
-    if emptied && edit.parent().is_none() && hollow != Some("") {
+    if emptied && edit.parent().is_none() && empty_spelling != Some("") {
         let comments = SYNTAX.comments(text, node.span.clone(), node);
         let kept: String = comments.iter().map(|comment| format!("{comment}\n")).collect();
-        return vec![Splice::replace(node.span.clone(), kept + hollow.unwrap_or(empty))];
+        return vec![Splice::replace(node.span.clone(), kept + empty_spelling.unwrap_or(empty))];
     }
     let delete = |&index: &usize| {
         let member = &node.members[index];
@@ -89,7 +89,7 @@ fn remove_lines(text: &str, edit: &Edit<'_>, doomed: &[usize], hollow: Option<&s
     };
     let mut splices: Vec<Splice> = doomed.iter().map(delete).collect();
     if emptied && edit.parent().is_some() {
-        let spelling = hollow.map_or_else(|| format!(" {empty}"), str::to_owned);
+        let spelling = empty_spelling.map_or_else(|| format!(" {empty}"), str::to_owned);
         splices.push(Splice::insert(value_start(text, edit), spelling));
     }
     splices

@@ -8,7 +8,7 @@ mod wire;
 
 pub use home::MockHome;
 pub use model::{Exchange, ScriptedCall};
-pub use script::{Act, Turn};
+pub use script::{Act, Turn, text_of};
 pub use wire::Tokens;
 
 /// Text that nothing but its source can know.

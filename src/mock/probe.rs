@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use crate::surfaces::probe::{ANSWER, PREFIX, TOOL};
+use crate::surfaces::probe::{ANSWER, PREFIX, TOOL, TOOLS_FILE};
 
 fn append(log: &Path, record: &Value) -> Result<()> {
     Ok(std::fs::File::options()
@@ -48,10 +48,17 @@ pub fn stdio(log: &Path, args: &[String]) -> Result<()> {
         .filter_map(|(name, value)| Some((name.into_string().ok()?, json!(value.to_str()?))));
     let env: Map<String, Value> = variables.filter(|(name, _)| name.starts_with(PREFIX)).collect();
     append(log, &json!({"args": args, "env": env, "cwd": std::env::current_dir()?}))?;
+    let file = env.get(TOOLS_FILE).and_then(Value::as_str).map(std::fs::read).transpose()?;
+    let tools: Option<Value> = file.map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
     for line in std::io::stdin().lock().lines() {
         let Ok(message) = serde_json::from_str::<Value>(&line?) else { continue };
         append(log, &json!({"method": message["method"]}))?;
-        if let Some(reply) = answer(&message, env.get(ANSWER).and_then(Value::as_str).unwrap_or("no word")) {
+        if let Some(mut reply) =
+            answer(&message, env.get(ANSWER).and_then(Value::as_str).unwrap_or("no word"))
+        {
+            if let Some(tools) = tools.as_ref().filter(|_| message["method"] == "tools/list") {
+                reply["result"]["tools"] = tools.clone();
+            }
             writeln!(std::io::stdout(), "{reply}")?;
         }
     }

@@ -58,7 +58,10 @@ impl Turn {
 
 impl ScriptedCall {
     fn through(call: &Call, context: &minijinja::Value) -> Result<ScriptedCall> {
-        Ok(ScriptedCall { tool: vec![call.tool.clone()], arguments: template::fill(&call.args, context)? })
+        Ok(ScriptedCall {
+            tool: vec![template::render(&call.tool, context)?],
+            arguments: template::fill(&call.args, context)?,
+        })
     }
 
     /// Runs a line in the host's shell.
@@ -69,16 +72,24 @@ impl ScriptedCall {
         )
     }
 
-    /// Calls a server's tool, in the way that the host offers it.
-    pub fn of_server(live: &Live, server: &str, tool: &str, arguments: &Value) -> Result<ScriptedCall> {
-        let Some(call) = &live.call else {
+    pub fn of_read(live: &Live, path: &std::path::Path) -> Result<ScriptedCall> {
+        let call = live.read.as_ref().context("the host's descriptor has no `live.read`")?;
+        ScriptedCall::through(call, &context!(path => path.display().to_string()))
+    }
+
+    /// Calls a server's tool, in the way that the host offers it. The last is the call itself.
+    pub fn of_server(live: &Live, server: &str, tool: &str, arguments: &Value) -> Result<Vec<ScriptedCall>> {
+        let through = |call| ScriptedCall::through(call, &context!(server, tool));
+        let mut calls = live.call.iter().map(through).collect::<Result<Vec<_>>>()?;
+        let Some(last) = calls.last_mut() else {
             // Hosts join the words of a name with signs of their own.
             let words = server.split(['-', '_']).chain([tool]).map(String::from);
-            return Ok(ScriptedCall { tool: words.collect(), arguments: arguments.clone() });
+            return Ok(vec![ScriptedCall { tool: words.collect(), arguments: arguments.clone() }]);
         };
-        let mut step = ScriptedCall::through(call, &context!(server, tool))?;
-        let slot = step.arguments.as_object_mut().and_then(|all| all.values_mut().find(|it| it.is_object()));
-        slot.into_iter().for_each(|slot| *slot = arguments.clone());
-        Ok(step)
+        let mut values = last.arguments.as_object_mut().into_iter().flat_map(|all| all.values_mut());
+        if let Some(own_arguments) = values.find(|value| value.is_object()) {
+            *own_arguments = arguments.clone();
+        }
+        Ok(calls)
     }
 }

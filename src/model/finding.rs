@@ -11,7 +11,7 @@ use super::Subject;
 pub enum Severity {
     /// Something is wrong now.
     Error,
-    /// A step is left for the user to take in a host.
+    /// It works, but less well than it could, or only after a step in the host.
     Warning,
 }
 
@@ -31,15 +31,18 @@ pub enum FindingKind {
     RejectedSyntax,
     Untrusted,
     ReplacedHost,
+    OverBudget,
 }
 
 impl FindingKind {
     pub fn severity(self) -> Severity {
         use FindingKind::*;
         match self {
-            Untrusted | ReplacedHost => Severity::Warning,
-            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret | LiteralCredential
-            | CorruptedSecret | DanglingLink | HiddenFile | RejectedSyntax => Severity::Error,
+            Untrusted | ReplacedHost | OverBudget => Severity::Warning,
+            Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret
+            | LiteralCredential | CorruptedSecret | DanglingLink | HiddenFile | RejectedSyntax => {
+                Severity::Error
+            }
         }
     }
 }

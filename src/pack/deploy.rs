@@ -10,7 +10,7 @@ use super::bundle::Bundle;
 use super::{Pack, tree};
 use crate::base::diagnostics::YamlFile;
 use crate::base::files;
-use crate::document::{Document, Format, Hollows};
+use crate::document::{Document, EmptySpellings, Format};
 use crate::model::artifact::Blob;
 use crate::model::remark::{Remarks, Weight};
 use crate::model::setup::Setup;
@@ -71,7 +71,7 @@ pub(super) fn plan(
             request.hosts.iter().for_each(|host| list(&mut manifest, "hosts", host.as_str()));
         }
         edit(&mut manifest);
-        document.rewrite(&manifest, &mut Hollows::new()).map_err(|error| error.in_file(&name))
+        document.rewrite(&manifest, &mut EmptySpellings::new()).map_err(|error| error.in_file(&name))
     };
     let key = sources.name(&pack.folder);
     // The copy may not exist yet, so the manifest that is planned from has the pack only as staged.

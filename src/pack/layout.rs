@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use super::bundle::Bundle;
 use super::{Pack, tree};
 use crate::base::{front_matter, template};
-use crate::descriptor::Host;
 use crate::descriptor::plugins::{Export, Package};
+use crate::descriptor::{Host, Unit};
 use crate::document::{Document, Format, value};
 use crate::model::Surface;
 use crate::model::artifact::{Blob, Files};
@@ -92,21 +92,15 @@ impl<'a> Layout<'a> {
     }
 
     fn context_refusal(&self, context: &str) -> Option<String> {
-        let Package { max_context_chars, max_context_bytes, reserved, .. } = self.package;
-        let over = |size: usize, most: &Option<usize>, unit: &str| {
-            most.filter(|most| size > *most)
-                .map(|most| format!("it has {size} {unit}, and the host takes {most}"))
-        };
-        (!self.carries(Export::Context))
-            .then(|| NO_PLACE.to_owned())
-            .or_else(|| over(context.chars().count(), max_context_chars, "characters"))
-            .or_else(|| over(context.len(), max_context_bytes, "bytes"))
-            .or_else(|| {
-                reserved
-                    .iter()
-                    .find(|it| context.contains(*it))
-                    .map(|it| format!("the host keeps `{it}` for itself"))
-            })
+        if !self.carries(Export::Context) {
+            return Some(NO_PLACE.to_owned());
+        }
+        let sizes = [(Unit::Characters, context.chars().count()), (Unit::Bytes, context.len())];
+        if let Some(excess) = self.package.limits.refusal(&sizes) {
+            return Some(format!("it {excess}"));
+        }
+        let reserved = self.package.reserved.iter().find(|it| context.contains(*it))?;
+        Some(format!("the host keeps `{reserved}` for itself"))
     }
 
     fn skills(&mut self, pack: &Pack) -> Vec<String> {

@@ -239,7 +239,9 @@ impl<'a> Disk<'a> {
     /// True if a descriptor names this place for this kind of artifact. Instructions, skills, roles
     /// and commands can have their place in any folder of a project. The home is the user's own.
     pub fn is_declared(&self, key: &str, slot: &Slot) -> bool {
-        let is = |key: &str, holds: Holds| self.declared().get(key).is_some_and(|it| [holds, Holds::Former].contains(it));
+        let is = |key: &str, holds: Holds| {
+            self.declared().get(key).is_some_and(|it| [holds, Holds::Former].contains(it))
+        };
         let mut in_any_folder = keys::divisions(key).map(|(_, rest)| rest);
         is_user_key(key)
             || match slot {

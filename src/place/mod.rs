@@ -11,6 +11,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use workspace::FileVersion;
 pub use workspace::{LOCK_NAME, Workspace, upwards};
 
 use crate::base::keys;
@@ -226,7 +227,7 @@ impl<'a> Site<'a> {
             });
             match (self.reader(host, surface), explained) {
                 (Ok(reader), explained) => {
-                    // A role's restriction is spoken of only where a role has one.
+                    // A role's restriction is reported only where a role has one.
                     let level = support
                         .map(|it| it.level)
                         .filter(|it| ![Level::Native, Level::InstructionBacked].contains(it));

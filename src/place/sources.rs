@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use globset::GlobBuilder;
 use walkdir::WalkDir;
 
 use super::disk::confine;
 use crate::base::files::{self, LITTER};
 use crate::base::git::{Absent, Git};
+use crate::base::globs;
 use crate::base::keys;
 use crate::base::machine::{Machine, normalize, slashed};
 use crate::document::MAX_DEPTH;
@@ -77,9 +77,7 @@ impl<'a> Sources<'a> {
         if absent.is_empty() {
             return Ok(());
         }
-        let matcher = |glob: &str| {
-            GlobBuilder::new(glob).literal_separator(true).build().map(|it| it.compile_matcher())
-        };
+        let matcher = |glob: &str| globs::parse(glob).map(|it| it.compile_matcher());
         let whole = matcher(glob)?;
         let leads: Vec<_> = keys::ancestors(glob).filter_map(|lead| matcher(lead).ok()).collect();
         for Absent { path, is_submodule, is_folder } in absent {
@@ -137,7 +135,7 @@ impl<'a> Sources<'a> {
     /// True if `pattern` would match `key`, or a folder above it, were it there.
     pub fn covers(&self, pattern: &str, key: &str) -> bool {
         let pattern = self.key(&self.locate(&pattern.replace('\\', "/")));
-        let glob = GlobBuilder::new(&pattern).literal_separator(true).build().map(|it| it.compile_matcher());
+        let glob = globs::parse(&pattern).map(|it| it.compile_matcher());
         glob.is_ok_and(|glob| keys::ancestors(key).any(|it| glob.is_match(it)))
     }
 
@@ -164,8 +162,7 @@ impl<'a> Sources<'a> {
         self.check_present(&base, glob)?;
         let is_behind_ignored_link = base != normalize(&named) && self.is_ignored(&named);
         // The usual glob needs no matcher, and compiling one takes a share of a whole run.
-        let matcher =
-            (glob != "*").then(|| GlobBuilder::new(glob).literal_separator(true).build()).transpose()?;
+        let matcher = (glob != "*").then(|| globs::parse(glob)).transpose()?;
         let matcher = matcher.map(|glob| glob.compile_matcher());
         let depth = if glob.contains("**") { MAX_DEPTH } else { glob.split('/').count() };
         let shows_hidden = glob.starts_with('.') || glob.contains("/.");

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
 use super::detect::detect;
 use super::sources::Sources;
 use super::{Site, View};
+use crate::base::diagnostics::YamlFile;
 use crate::base::files;
 use crate::base::git::Git;
 use crate::base::machine::{Machine, slashed};
@@ -26,7 +28,12 @@ pub struct Workspace {
     pub root: PathBuf,
     /// The repository around a project. The user's own manifest has none.
     pub git: Arc<Git>,
+    /// The manifest, if it was read for its `descriptors`, until the command takes it.
+    pub(crate) read_ahead: Arc<Mutex<Option<(FileVersion, YamlFile)>>>,
 }
+
+/// A file's path, size and time of change.
+pub(crate) type FileVersion = (PathBuf, u64, Option<SystemTime>);
 
 /// `cwd` and the folders above it, up to the root of its repository and short of the home.
 pub fn upwards(machine: &Machine) -> Vec<&Path> {
@@ -63,7 +70,7 @@ impl Workspace {
             Scope::Project => Git::around(&root, &machine),
             Scope::User => Git::none(&machine),
         };
-        Workspace { machine, catalog, scope, root, git: git.into() }
+        Workspace { machine, catalog, scope, root, git: git.into(), read_ahead: Arc::default() }
     }
 
     /// The workspace of another folder on the same machine.

@@ -10,7 +10,7 @@ use crate::base::machine::{is_user_key, normalize};
 use crate::base::template;
 use crate::descriptor::Host;
 use crate::descriptor::plugins::{InstallFact, Plugins};
-use crate::document::{Format, value};
+use crate::document::Format;
 use crate::model::Scope;
 use crate::surfaces::finder::Finder;
 use crate::surfaces::plugins::FoundPlugin;
@@ -129,12 +129,8 @@ impl Reader<'_> {
 
     fn switch(&self, name: &str) -> Option<(String, bool)> {
         self.plugins.switches.iter().find_map(|switch| {
-            let key = self
-                .host
-                .any_key(&switch.path, &self.finder.disk.workspace.machine)
-                .filter(|key| self.finder.disk.exists(key))?;
-            let is_on = value::get(&self.document(&key), &switch.at)?.get(name)?.as_bool()?;
-            Some((key, is_on))
+            let maps = self.finder.look_up(self.host, switch, &minijinja::context!());
+            maps.into_iter().find_map(|(key, map)| Some((key, map.get(name)?.as_bool()?)))
         })
     }
 }

@@ -9,7 +9,7 @@ use super::change::Change;
 use super::items::Items;
 use super::lock::FileRecord;
 use super::store::{Opened, Store};
-use crate::document::{Document, Format, Hollows, value};
+use crate::document::{Document, EmptySpellings, Format, value};
 use crate::model::artifact::{Blob, Content, Files, Slot};
 
 pub struct DocumentStore {
@@ -105,6 +105,22 @@ impl DocumentStore {
         }
     }
 
+    /// Empties each key that we added and that holds nothing but what we put beside our entries.
+    fn empty_parents_of_ours(&mut self, record: &FileRecord) {
+        for parent in &record.parents {
+            let Some(held) = self.root.pointer_mut(parent).filter(|it| it.is_object()) else { continue };
+            let is_ours = |(at, leaf): &(String, &Value)| {
+                value::is_empty_collection(leaf)
+                    || !leaf.is_array() && record.beside.contains(&format!("{parent}{at}"))
+            };
+            let leaves = value::leaves(held);
+            let has_switch = leaves.iter().any(|(_, leaf)| !value::is_empty_collection(leaf));
+            if has_switch && leaves.iter().all(is_ours) {
+                *held = json!({});
+            }
+        }
+    }
+
     /// An original's own bytes, less what has gone since, if that says the same as `edited`.
     fn as_originally_written(&self, edited: &str) -> Option<String> {
         let edited = Document::parse(self.format, edited.as_bytes()).ok()?;
@@ -115,7 +131,7 @@ impl DocumentStore {
             let only_less = value::leaves(&wanted)
                 .iter()
                 .all(|(at, leaf)| had.pointer(at) == Some(leaf) || leaf.is_array());
-            let text = only_less.then(|| document.rewrite(&wanted, &mut Hollows::new()).ok())??;
+            let text = only_less.then(|| document.rewrite(&wanted, &mut EmptySpellings::new()).ok())??;
             let fits = text.len() <= original.bytes().len();
             (fits && Document::parse(self.format, text.as_bytes()).ok()?.says_the_same_as(&edited))
                 .then_some(text)
@@ -212,21 +228,24 @@ impl Store for DocumentStore {
         }
         self.items.sweep(&mut self.root);
         record.parents.append(&mut self.new_parents);
+        record.beside.append(&mut self.new_beside);
+        if record.artifacts.is_empty() {
+            self.empty_parents_of_ours(record);
+        }
         for pointer in record.parents.clone().iter().rev() {
             if self.root.pointer(pointer).is_none_or(value::is_empty_collection) {
                 value::remove(&mut self.root, &value::path(pointer));
                 record.parents.remove(pointer);
             }
         }
-        record.beside.append(&mut self.new_beside);
         // The user's own entries may have come to need them, but not ones that were there before.
         if record.artifacts.is_empty() && record.parents.is_empty() {
             let (deeper, top): (Vec<&String>, Vec<&String>) =
                 record.beside.iter().partition(|it| it.starts_with('/'));
             top.into_iter().for_each(|key| drop(value::remove(&mut self.root, std::slice::from_ref(key))));
             // A deeper one is a list that the user may have filled since.
-            if deeper.iter().all(|pointer| self.root.pointer(pointer).is_none_or(value::is_empty_collection))
-            {
+            let is_filled = |it: &Value| (it.is_array() || it.is_object()) && !value::is_empty_collection(it);
+            if !deeper.iter().any(|pointer| self.root.pointer(pointer).is_some_and(is_filled)) {
                 deeper
                     .iter()
                     .for_each(|pointer| value::remove_and_prune(&mut self.root, &value::path(pointer)));
@@ -234,20 +253,21 @@ impl Store for DocumentStore {
         }
         // A new file has nothing to restore, so its lock entry need not say so.
         let is_new = record.created || self.file.before.is_none();
-        record.hollows.extend(is_new.then(Default::default));
+        record.empty_spellings.extend(is_new.then(Default::default));
         let mut document = std::mem::replace(&mut self.document, Document::parse(self.format, b"")?);
         // An edit leaves a key where it stands, so one that moves is taken out first.
         if !self.moved.is_empty() {
             let mut without = self.root.clone();
             self.moved.iter().for_each(|path| drop(value::remove(&mut without, path)));
-            let text =
-                document.rewrite(&without, &mut record.hollows).map_err(|it| it.in_file(&self.file.name))?;
+            let text = document
+                .rewrite(&without, &mut record.empty_spellings)
+                .map_err(|it| it.in_file(&self.file.name))?;
             document = Document::parse(self.format, text.as_bytes())?;
         }
         let text = document
-            .rewrite(&self.root, &mut record.hollows)
+            .rewrite(&self.root, &mut record.empty_spellings)
             .map_err(|error| error.in_file(&self.file.name))?;
-        record.hollows.retain(|pointer, _| !is_new || !pointer.is_empty());
+        record.empty_spellings.retain(|pointer, _| !is_new || !pointer.is_empty());
         let text =
             (!self.originals.is_empty()).then(|| self.as_originally_written(&text)).flatten().unwrap_or(text);
         Ok(self.file.change(text.into_bytes(), self.touched, record))

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Format, Hollows};
+use crate::document::{EmptySpellings, Format};
 use crate::model::Subject;
 use crate::model::artifact::{Fields, Slot};
 
@@ -63,8 +63,8 @@ pub struct FileRecord {
     /// Keys that we added because the file must have them.
     #[serde(skip_serializing_if = "is_default")]
     pub beside: BTreeSet<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub hollows: Hollows,
+    #[serde(skip_serializing_if = "is_default", rename = "hollows")]
+    pub empty_spellings: EmptySpellings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub artifacts: Vec<Record>,
 }

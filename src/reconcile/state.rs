@@ -15,7 +15,7 @@ use super::batch::{self, Failure};
 use super::change::{Change, Overtaken};
 use super::plan::Plan;
 use super::{fault, originals, undo};
-use crate::base::digest::of_path as tag;
+use crate::base::digest;
 use crate::base::machine::Machine;
 use crate::model::remark::Remarks;
 
@@ -170,7 +170,11 @@ impl State {
         let mut all = backups(&self.folder);
         let sequence = all.last().map_or(0, |last| backup_name(last).0) + 1;
         let ending = if command == undo::COMMAND { UNDONE } else { DONE };
-        all.push(self.folder.join(BACKUPS).join(format!("{sequence:010}-{}.{ending}", tag(&self.root))));
+        all.push(
+            self.folder
+                .join(BACKUPS)
+                .join(format!("{sequence:010}-{}.{ending}", digest::of_path(&self.root))),
+        );
         fs::rename(&journal, &all[all.len() - 1])?;
         prune(&all);
         Ok(())
@@ -178,7 +182,7 @@ impl State {
 
     /// The writes made for the manifest in `root`, newest first.
     pub fn history(machine: &Machine, root: &Path) -> impl Iterator<Item = Result<(Write, Vec<Change>)>> {
-        let tag = tag(root);
+        let tag = digest::of_path(root);
         backups(&machine.state_dir()).into_iter().rev().filter(move |path| backup_name(path).1 == tag).map(
             |backup| {
                 let (heading, changes) =
@@ -208,7 +212,7 @@ impl State {
 
 /// Where the journal of `root` waits if another project could not roll it back.
 fn set_aside(folder: &Path, root: &Path) -> PathBuf {
-    folder.join(format!("{JOURNAL}-{}", tag(root)))
+    folder.join(format!("{JOURNAL}-{}", digest::of_path(root)))
 }
 
 fn roll_back(changes: Vec<&Change>, remarks: &mut Remarks) -> Result<()> {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 use serde::Serialize;
 
 use super::git::output;
 use crate::base::digest;
+use crate::base::globs;
 use crate::place::Workspace;
 
 #[derive(Debug, Serialize)]
@@ -31,13 +32,10 @@ pub struct Watch<'a> {
 }
 
 /// A glob also stands for everything below what it matches.
-fn globs(patterns: &[String]) -> Result<GlobSet> {
+fn with_contents(patterns: &[String]) -> Result<GlobSet> {
     let patterns = patterns.iter().map(|it| it.trim_start_matches("./").trim_end_matches('/'));
     let both = patterns.flat_map(|pattern| [pattern.to_owned(), format!("{pattern}/**")]);
-    Ok(GlobSet::new(
-        both.map(|it| GlobBuilder::new(&it).literal_separator(true).build())
-            .collect::<Result<Vec<_>, _>>()?,
-    )?)
+    Ok(GlobSet::new(both.map(|it| globs::parse(&it)).collect::<Result<Vec<_>, _>>()?)?)
 }
 
 fn git(workspace: &Workspace, args: &[&str]) -> Result<Command> {
@@ -67,8 +65,8 @@ impl<'a> Watch<'a> {
             workspace,
             scratch,
             objects,
-            allowed: globs(allowed)?,
-            litter: globs(litter)?,
+            allowed: with_contents(allowed)?,
+            litter: with_contents(litter)?,
             before: String::new(),
         };
         Ok(Watch { before: watch.tree()?, ..watch })

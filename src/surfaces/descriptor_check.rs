@@ -137,11 +137,11 @@ impl<'a> DescriptorCheck<'a> {
         checked
     }
 
-    /// The places of a surface whose files are JSON, TOML or YAML. `format` is the one for the whole block.
-    pub fn documents(&mut self, surface: Surface, format: Option<Format>) -> Vec<CheckedPlace<'a>> {
+    /// The places of a surface whose files are JSON, TOML or YAML.
+    pub fn documents(&mut self, surface: Surface) -> Vec<CheckedPlace<'a>> {
         let places = self.places(surface);
         for CheckedPlace { at, path, place } in &places {
-            self.format(&[&at[..], &["path".to_owned()]].concat(), path, place.format.or(format));
+            self.format(&[&at[..], &["path".to_owned()]].concat(), path, place.format);
         }
         places
     }

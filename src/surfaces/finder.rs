@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::descriptor::Spot;
-use crate::document::{Document, Format};
+use crate::base::template;
+use crate::descriptor::{Host, Location, Spot};
+use crate::document::{Document, Format, value};
 use crate::model::remark::Remarks;
 use crate::place::disk::Disk;
 
@@ -37,6 +38,28 @@ impl<'a> Finder<'a> {
                 .into()
         };
         self.documents.borrow_mut().entry(key.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// Each value at a location, with the key of its file. `names` are those of the location's templates.
+    pub fn look_up(
+        &self,
+        host: &Host,
+        location: &Location,
+        names: &minijinja::Value,
+    ) -> Vec<(String, Value)> {
+        let pattern = host.any_key(&location.path, &self.disk.workspace.machine);
+        let (Some(pattern), Ok(at)) = (pattern, template::render_all(&location.at, names)) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for key in self.disk.matching(&pattern) {
+            let root = self.document(&key, location.format.or(Format::of_path(&key)).unwrap_or(Format::Json));
+            let paths = value::expand(&root, &at);
+            found.extend(
+                paths.iter().filter_map(|path| Some((key.clone(), value::get(&root, path)?.clone()))),
+            );
+        }
+        found
     }
 
     /// The file that keeps the host from reading this place, if any.

@@ -3,6 +3,7 @@
 
 mod agents;
 mod commands;
+pub mod context;
 pub mod descriptor_check;
 pub mod doctor;
 pub mod finder;
@@ -33,6 +34,7 @@ use crate::model::Surface;
 use crate::model::manifest::Manifest;
 use crate::model::setup::Setup;
 use crate::place::Site;
+use context::ModelContext;
 use descriptor_check::DescriptorCheck;
 use doctor::Doctor;
 use importer::Importer;
@@ -66,6 +68,9 @@ pub trait Checks {
 
     /// For `doctor`: what is wrong with its things in the manifest and in the hosts' files.
     fn diagnose(&self, doctor: &mut Doctor<'_>);
+
+    /// For `context`: what a host sends its model of them before the first prompt.
+    fn context(&self, context: &mut ModelContext<'_>);
 }
 
 /// The part of a [`Handler`] that is in its folder's `live.rs`, for `verify --live`.

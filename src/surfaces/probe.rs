@@ -11,7 +11,7 @@ use crate::base::digest;
 use crate::base::process::Finished;
 use crate::descriptor::{Host, Live, Places, Write};
 use crate::model::remark::Weight;
-use crate::model::verdict::{Judged, Outcome, judge, skip};
+use crate::model::verdict::{Judged, Outcome, judge, skip, unknown};
 use crate::model::{Noun, Scope, Subject, Surface};
 use crate::place::Workspace;
 use crate::reconcile::{Plan, Step};
@@ -29,8 +29,12 @@ pub const TOOL: &str = "echo";
 pub const PREFIX: &str = "PROBE_";
 /// The variable whose value the tool returns.
 pub const ANSWER: &str = "PROBE_ANSWER";
+/// The variable that names a file of tools, for a probe server to list instead of its own.
+pub const TOOLS_FILE: &str = "PROBE_TOOLS";
 /// The paths of the mock that start so reach a probe server.
 pub const PROBE_PATH: &str = "/mcp/";
+/// A skill beside the probe's own, which no manifest names.
+pub const DECOY: &str = "probe-decoy";
 /// A folder or key that no host reads.
 pub const NEVER_READ: &str = "never-read";
 
@@ -55,6 +59,7 @@ pub struct Probe<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ModelCall {
     Shell(&'static str),
+    Read(PathBuf),
     /// It is made last, because a host may offer a server's tools late.
     ServerTool,
 }
@@ -147,6 +152,15 @@ impl<'a> Claims<'a> {
         })
     }
 
+    /// For a host that lists a thing by its name alone. The name would also be in a listing of the
+    /// project, so it counts only if the [`DECOY`] is not sent.
+    pub fn name_reaches_model(&self, name: &str) -> Judged {
+        if self.observed.run.sent(DECOY) {
+            return unknown("the host sends the names of files, and so a name shows nothing");
+        }
+        judge(self.observed.run.sent(name), || "it is in no request to the model".to_owned())
+    }
+
     /// Records the check `name`, or a skip if `apply` said that the host does not get `subject`.
     pub fn add(&mut self, name: &'static str, subject: &Subject, (outcome, mut reason): Judged) {
         let whole_surface = subject.surface().map(Noun::All);
@@ -170,12 +184,14 @@ pub struct Control {
     pub patch: Value,
     /// The checks that must not pass then.
     pub checks: Vec<&'static str>,
+    /// The one scope at which the descriptor makes the claim, if not at both.
+    pub only_at: Option<Scope>,
 }
 
 impl Control {
     pub fn new(claim: &str, wrong: Value, checks: &[&'static str]) -> Control {
         let patch = claim.rsplit('.').fold(wrong, |inner, key| json!({key: inner}));
-        Control { claim: claim.to_owned(), patch, checks: checks.to_vec() }
+        Control { claim: claim.to_owned(), patch, checks: checks.to_vec(), only_at: None }
     }
 
     /// Moves a surface's files into a folder that the host never reads.

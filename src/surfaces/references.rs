@@ -13,7 +13,7 @@ use crate::document::region::normalize;
 use crate::place::Site;
 
 /// Hosts follow no more imports than this, one inside the other.
-const MAX_IMPORT_DEPTH: usize = 5;
+pub const MAX_IMPORT_DEPTH: usize = 5;
 
 /// Only Markdown and plain text are ever copied into another file. Any other could hold a secret.
 fn is_prose(path: &Path) -> bool {

@@ -33,7 +33,7 @@ impl Contact {
 }
 
 /// Picks the tool to call, with its arguments, from those that are listed.
-type Choose<'a> = &'a dyn Fn(&[Value]) -> Option<(String, Value)>;
+pub type Choose<'a> = &'a dyn Fn(&[Value]) -> Option<(String, Value)>;
 
 pub async fn contact(
     server: &Server,

@@ -27,12 +27,12 @@ pub fn run(
     let mut verdicts = Vec::new();
     for (surface, mut control) in all(host) {
         control.checks.retain(|check| passed.contains(check));
-        if control.checks.is_empty() {
+        if control.checks.is_empty() || control.only_at.is_some_and(|only| only != scope) {
             continue;
         }
         let checks = trial_with(workspace, host, scope, (surface, &control.patch), options)?;
         let still_passes = |check: &&str| {
-            checks.iter().any(|(name, (outcome, _))| name == check && *outcome == Outcome::Pass)
+            checks.iter().any(|(_, name, (outcome, _))| name == check && *outcome == Outcome::Pass)
         };
         let blind: Vec<&str> = control.checks.into_iter().filter(still_passes).collect();
         let verdict = if blind.is_empty() {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::agent::agent;
-use super::client::{Contact, contact};
+use super::client::{Choose, Contact, contact};
 use super::{Judged, Outcome, PASS, Report, fail, skip, unknown};
 use crate::base::diagnostics::Usage;
 use crate::base::{process, secrets};
@@ -80,7 +80,7 @@ pub fn levels(
                 .and_then(|item| item.server.as_ref())
                 .filter(|_| report.checks["written"] == Outcome::Fail);
             let server = edited.unwrap_or(&wanted.server);
-            let is_off = server.disabled || report.checks["generated"] == Outcome::Skip;
+            let is_off = server.disabled || report.checks["written"] == Outcome::Skip;
             let index = (!is_off)
                 .then(|| distinct.iter().position(|known| known == server).unwrap_or(distinct.len()));
             distinct.extend((index == Some(distinct.len())).then(|| server.clone()));
@@ -111,13 +111,7 @@ pub fn levels(
         }?;
         Some((tool["name"].as_str()?.to_owned(), options.arguments.clone()))
     };
-    let each = distinct.iter().map(|server| contact(server, workspace, options.timeout, &choose));
-    let contacts = process::block_on(async {
-        tokio::select! {
-            contacts = futures::future::join_all(each) => Ok(contacts),
-            () = process::interrupted() => bail!("interrupted"),
-        }
-    })?;
+    let contacts = contact_all(workspace, &distinct, options.timeout, &choose)?;
     let is_offered = contacts.iter().any(|contact| contact.call.is_some());
     for (host, report, index) in &mut rows {
         let Some(contact) = index.map(|index| &contacts[index]) else { continue };
@@ -131,7 +125,34 @@ pub fn levels(
     Ok(rows.into_iter().map(|(_, report, _)| report).collect())
 }
 
-fn describe(server: &Server) -> String {
+/// The tools of each server, or why it could not be asked.
+pub fn list_tools(
+    workspace: &Workspace,
+    servers: &[Server],
+    timeout: Duration,
+) -> Result<Vec<Result<Vec<Value>, String>>> {
+    Ok(contact_all(workspace, servers, timeout, &|_| None)?
+        .into_iter()
+        .map(|contact| contact.tools)
+        .collect())
+}
+
+fn contact_all(
+    workspace: &Workspace,
+    servers: &[Server],
+    timeout: Duration,
+    choose: Choose<'_>,
+) -> Result<Vec<Contact>> {
+    let each = servers.iter().map(|server| contact(server, workspace, timeout, choose));
+    process::block_on(async {
+        tokio::select! {
+            contacts = futures::future::join_all(each) => Ok(contacts),
+            () = process::interrupted() => bail!("interrupted"),
+        }
+    })
+}
+
+pub fn describe(server: &Server) -> String {
     if server.transport != Transport::Stdio {
         return format!("connecting to {}: {}", server.name, secrets::mask("", &server.url.to_string()));
     }
@@ -169,13 +190,18 @@ impl<'a> Share<'a> {
         let stale = steps.iter().find(|step| !matches!(step.action, Action::Keep | Action::Leave));
         let mut report =
             Report { host: self.host.id().to_owned(), server: server.cloned(), ..Report::default() };
-        if skipped.is_some() || steps.is_empty() && unreadable.is_none() {
-            let reason =
-                skipped.map_or("the manifest gives the host nothing for it", |remark| &remark.reason);
-            ["generated", "written"].iter().for_each(|level| report.add(level, skip(reason)));
+        let shortfall = remarks()
+            .find(|it| it.kind == Weight::Conflict && is_about(&it.subject) && self.steps.is_empty());
+        let refusal = skipped.filter(|it| is_about(&it.subject)).or(shortfall);
+        if refusal.is_some() || skipped.is_some() || steps.is_empty() && unreadable.is_none() {
+            let reason = refusal
+                .or(skipped)
+                .map_or("the manifest gives the host nothing for it", |remark| &remark.reason);
+            report.add("generated", if refusal.is_some() { fail(reason) } else { skip(reason) });
+            report.add("written", skip(reason));
             return report;
         }
-        report.add("generated", PASS);
+        report.add("generated", if steps.is_empty() { unknown("its file cannot be read") } else { PASS });
         report.add(
             "written",
             match (stale, unreadable.filter(|_| steps.is_empty() || server.is_none())) {

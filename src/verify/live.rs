@@ -61,29 +61,28 @@ pub fn live(
     let has_layout = host.descriptor.plugins.as_ref().is_some_and(|it| it.package.is_some());
     let at_scope = |scope: Scope| {
         let mut checks = trial::checks(&home(scope)?, options)?;
-        if checks.first().is_some_and(|(_, (outcome, _))| *outcome == Outcome::Pass) {
+        if checks.first().is_some_and(|(_, _, (outcome, _))| *outcome == Outcome::Pass) {
             checks.extend(permissions::checks(&home(scope)?, options)?);
         }
         if scope == Scope::User && has_layout {
             checks.extend(plugin::checks(&home(scope)?, options.timeout)?);
         }
-        let passed: Vec<&str> = checks
-            .iter()
-            .filter(|(_, (outcome, _))| *outcome == Outcome::Pass)
-            .map(|(name, _)| *name)
-            .collect();
+        let passes = checks.iter().filter(|(_, _, (outcome, _))| *outcome == Outcome::Pass);
+        let (surfaces, passed): (Vec<_>, Vec<&str>) =
+            passes.map(|(surface, name, _)| (*surface, *name)).unzip();
         let mut verdicts: Vec<_> =
-            checks.into_iter().map(|(name, verdict)| (name.to_owned(), verdict)).collect();
+            checks.into_iter().map(|(_, name, verdict)| (name.to_owned(), verdict)).collect();
         if options.controls {
             verdicts.extend(controls::run(workspace, host, scope, &passed, options)?);
         }
-        anyhow::Ok(verdicts)
+        anyhow::Ok((surfaces, verdicts))
     };
     let (project, user) = std::thread::scope(|threads| {
         let user = threads.spawn(|| at_scope(Scope::User));
         (at_scope(Scope::Project), user.join().expect("a trial does not panic"))
     });
-    for (scope, verdicts) in [(Scope::Project, project?), (Scope::User, user?)] {
+    for (scope, (surfaces, verdicts)) in [(Scope::Project, project?), (Scope::User, user?)] {
+        report.surfaces.extend(surfaces);
         for (name, verdict) in verdicts {
             report.add(&format!("{}/{name}", scope.name()), verdict);
         }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod client;
+pub mod context;
 mod controls;
 mod levels;
 mod live;
@@ -10,13 +11,16 @@ mod plugin;
 mod record;
 mod trial;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
 pub use levels::{Levels, levels};
 pub use live::{LiveOptions, live};
-pub use record::{record, records, tier};
+pub use record::{record, records, tier, tier_of};
 
+use crate::model::Surface;
 pub use crate::model::verdict::Outcome;
 use crate::model::verdict::{Judged, PASS, fail, judge, skip, unknown};
 
@@ -31,6 +35,9 @@ pub struct Report {
     pub checks: IndexMap<String, Outcome>,
     /// Why a check did not pass, by its name.
     pub reasons: IndexMap<String, String>,
+    /// In a live run: the surfaces of which a check passed.
+    #[serde(skip)]
+    pub surfaces: BTreeSet<Surface>,
 }
 
 impl Report {

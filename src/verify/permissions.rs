@@ -8,6 +8,7 @@ use super::{LiveOptions, skip, unknown};
 use crate::base::template;
 use crate::document::value;
 use crate::mock::{MockHome, ScriptedCall};
+use crate::model::Surface;
 use crate::model::permissions::{Decision, Rule, RuleKind};
 use crate::model::setup::Setup;
 use crate::place::Empty;
@@ -25,7 +26,11 @@ pub fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Verdicts> {
         enforcer_of(&rule, &Setup::default(), host, &site) != Enforcer::Nothing
     };
     let all = |verdict: super::Judged| {
-        DENY_CHECKS.into_iter().chain(ALLOW_CHECKS).map(|it| (it, verdict.clone())).collect()
+        DENY_CHECKS
+            .into_iter()
+            .chain(ALLOW_CHECKS)
+            .map(|it| (Surface::Permissions, it, verdict.clone()))
+            .collect()
     };
     if !is_enforced(Decision::Deny) {
         return Ok(all(skip("nothing is known that enforces a rule on the host")));
@@ -73,5 +78,6 @@ pub fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Verdicts> {
     if options.keep {
         home.save_requests()?;
     }
-    Ok(DENY_CHECKS.into_iter().zip(denials).chain(ALLOW_CHECKS.into_iter().zip(allowances)).collect())
+    let checks = DENY_CHECKS.into_iter().zip(denials).chain(ALLOW_CHECKS.into_iter().zip(allowances));
+    Ok(checks.map(|(name, verdict)| (Surface::Permissions, name, verdict)).collect())
 }

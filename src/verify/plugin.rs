@@ -7,14 +7,16 @@ use anyhow::Result;
 use minijinja::context;
 use serde_json::json;
 
+use super::trial::Verdicts;
 use super::{Judged, PASS, fail, judge, skip, unknown};
 use crate::base::{process, template};
 use crate::descriptor::plugins::Export;
 use crate::mock::{MockHome, ScriptedCall, nonce};
+use crate::model::Surface;
 use crate::model::artifact::Blob;
 use crate::pack::{ConvertOptions, convert, interpreter, tree};
 use crate::plugin::{self, Query, Subject};
-use crate::workspace::{Request, packs as pack};
+use crate::workspace::{Request, packs};
 
 const ID: &str = "probe-pack";
 const SERVER: &str = "probe_pack";
@@ -27,8 +29,8 @@ fn write_pack(folder: &Path, [context, skill, role, tool]: &[String; 4]) -> Resu
     let tools = json!([{"name": TOOL, "description": "Returns a word.", "entrypoint": "tools.py:reveal", "input_schema": object, "output_schema": {"type": "object"}}]);
     let spec = json!({"template": {"id": ID, "version": "1.0.0"}, "exports": {"skills": "skills", "agents": "agents", "tools": tools}, "structure": {}});
     let files = [
-        (pack::FILE_NAME.to_owned(), spec.to_string()),
-        (pack::CONTEXT.to_owned(), format!("The password is {context}.\n")),
+        (packs::FILE_NAME.to_owned(), spec.to_string()),
+        (packs::CONTEXT.to_owned(), format!("The password is {context}.\n")),
         (
             format!("skills/{skill}/SKILL.md"),
             format!("---\nname: {skill}\ndescription: Shows that skills load.\n---\nDo nothing.\n"),
@@ -42,7 +44,14 @@ fn write_pack(folder: &Path, [context, skill, role, tool]: &[String; 4]) -> Resu
     tree::write(folder, &files.into_iter().map(|(path, text)| (path, Blob::text(text, None))).collect())
 }
 
-pub fn checks(home: &MockHome<'_>, timeout: Duration) -> Result<Vec<(&'static str, Judged)>> {
+pub fn checks(home: &MockHome<'_>, timeout: Duration) -> Result<Verdicts> {
+    Ok(try_plugin(home, timeout)?
+        .into_iter()
+        .map(|(name, verdict)| (Surface::Plugins, name, verdict))
+        .collect())
+}
+
+fn try_plugin(home: &MockHome<'_>, timeout: Duration) -> Result<Vec<(&'static str, Judged)>> {
     let (workspace, id) = (&home.workspace, home.host.id());
     let words = ["context", "skill", "role", "tool"].map(nonce);
     let (source, output) = (home.top.join("pack"), home.top.join("plugin"));
@@ -83,7 +92,7 @@ pub fn checks(home: &MockHome<'_>, timeout: Duration) -> Result<Vec<(&'static st
     let is_listed = rows.iter().any(|row| row.verification == plugin::Verification::Partial);
 
     let server = live.server.as_deref().unwrap_or(SERVER);
-    home.mock.script(vec![ScriptedCall::of_server(home.live, server, TOOL, &json!({}))?]);
+    home.mock.script(ScriptedCall::of_server(home.live, server, TOOL, &json!({}))?);
     let finished = home.prompt(server, &[], "Use your tools, then say done.", timeout)?;
     let requests = home.save_requests()?;
 

@@ -1,6 +1,6 @@
 //! Tiers are computed from a committed record of live checks, and never claimed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -10,14 +10,18 @@ use serde::{Deserialize, Serialize};
 use super::{Outcome, Report};
 use crate::base::{digest, files};
 use crate::descriptor::{Catalog, Host, Origin};
+use crate::model::Surface;
 
 /// The last live run of one host.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub version: Option<String>,
     pub date: String,
-    /// The hash of the descriptor that was run. Any change to it voids the record.
+    /// A hash of the descriptor that was run and of what we render from it. A change to either voids the record.
     pub descriptor: String,
+    /// The surfaces of which a check passed.
+    #[serde(default)]
+    pub surfaces: BTreeSet<Surface>,
     /// The checks with each outcome, separated by spaces.
     pub passed: String,
     pub failed: String,
@@ -32,7 +36,10 @@ pub fn records() -> &'static BTreeMap<String, Record> {
 }
 
 fn hash(host: &Host) -> String {
-    digest::of_bytes(host.json.as_bytes())
+    /// For each built-in that has live checks, the files of its snapshot. The tests keep those current.
+    const RENDERED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rendered.rs"));
+    let rendered = RENDERED.iter().find(|(id, _)| *id == host.id()).map_or("", |(_, files)| files);
+    digest::of_bytes([&host.json, rendered].concat().as_bytes())
 }
 
 impl Record {
@@ -47,6 +54,14 @@ pub fn tier(host: &Host) -> u8 {
         Origin::BuiltIn if records().get(host.id()).is_some_and(|record| record.vouches_for(host)) => 1,
         Origin::BuiltIn => 2,
         Origin::Overridden | Origin::User => 3,
+    }
+}
+
+/// A surface is in tier 1 only if one of its own checks passed.
+pub fn tier_of(host: &Host, surface: Surface) -> u8 {
+    match tier(host) {
+        1 if !records()[host.id()].surfaces.contains(&surface) => 2,
+        tier => tier,
     }
 }
 
@@ -70,6 +85,7 @@ pub fn record(path: &Path, reports: &[Report], catalog: &Catalog) -> Result<()> 
             version: report.version.clone(),
             date: jiff::Timestamp::now().strftime("%F").to_string(),
             descriptor: hash(catalog.find(&report.host)?),
+            surfaces: report.surfaces.clone(),
             passed: names(&[Outcome::Pass]),
             failed: names(&[Outcome::Fail]),
             unobserved: names(&[Outcome::Skip, Outcome::Unknown]),

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::{Judged, LiveOptions, Outcome, fail, judge, skip, unknown};
 use crate::base::process;
 use crate::mock::{Exchange, MockHome, ScriptedCall, Tokens, nonce};
-use crate::model::Noun;
 use crate::model::remark::Weight;
+use crate::model::{Noun, Surface};
 use crate::reconcile::Plan;
 use crate::surfaces::probe::{self, Claims, HostRun, ModelCall, Observed, Probe, ROLE, SERVER, TOOL};
 use crate::workspace::Request;
@@ -19,22 +19,22 @@ use crate::{run, sessions, surfaces};
 pub const RUNS: &str = "runs";
 pub const TOTALS: &str = "totals-match";
 
-/// Each check by its name.
-pub type Verdicts = Vec<(&'static str, Judged)>;
+/// Each check, with the surface that it is about and its name.
+pub type Verdicts = Vec<(Surface, &'static str, Judged)>;
 
 pub fn checks(home: &MockHome<'_>, options: &LiveOptions) -> Result<Verdicts> {
     let probe = write_setup(home, options.among_all)?;
     // A surface that the host has only in the user's files is tried there for a project too.
     let plan = home.workspace.apply(&Request { fallback_user: true, ..Request::default() })?;
     if let Some(remark) = plan.remarks.0.iter().find(|remark| remark.kind > Weight::Skip) {
-        return Ok(vec![(RUNS, fail(format!("the probe setup cannot be applied: {remark}")))]);
+        return Ok(vec![(Surface::Run, RUNS, fail(format!("the probe setup cannot be applied: {remark}")))]);
     }
     home.point_at_the_mock(&role_text(home, &plan))?;
     home.mock.script(script(&probe)?);
 
     let run = start(home, &["Use your tools, then say done.".to_owned()], options)?;
     if run::wants_login(home.run, &run.finished) {
-        return Ok(vec![(RUNS, skip("the host needs a login"))]);
+        return Ok(vec![(Surface::Run, RUNS, skip("the host needs a login"))]);
     }
     let seen = home.mock.seen();
     let totals = totals_match(home, &seen.exchanges);
@@ -95,10 +95,11 @@ fn script(probe: &Probe<'_>) -> Result<Vec<ScriptedCall>> {
     let mut calls = probe.calls.clone();
     calls.sort_by_key(|call| *call == ModelCall::ServerTool);
     let scripted = |call: ModelCall| match call {
-        ModelCall::Shell(line) => ScriptedCall::of_shell(probe.live, line),
+        ModelCall::Shell(line) => Ok(vec![ScriptedCall::of_shell(probe.live, line)?]),
+        ModelCall::Read(path) => Ok(vec![ScriptedCall::of_read(probe.live, &path)?]),
         ModelCall::ServerTool => ScriptedCall::of_server(probe.live, SERVER, TOOL, &json!({})),
     };
-    calls.into_iter().map(scripted).collect()
+    Ok(calls.into_iter().map(scripted).collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// `line` is any further arguments, and then the prompt.
@@ -126,13 +127,14 @@ fn read_logs(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<Value>>> {
 fn judge_all(probe: &Probe<'_>, observed: &Observed, totals: Judged) -> Verdicts {
     let HostRun { finished, requests } = &observed.run;
     let mut claims = Claims { probe, observed, verdicts: Vec::new() };
-    for (_, handler) in surfaces::all() {
+    let mut verdicts = Verdicts::new();
+    for (surface, handler) in surfaces::all() {
         handler.judge(&mut claims);
+        verdicts.extend(claims.verdicts.drain(..).map(|(name, verdict)| (surface, name, verdict)));
     }
-    let mut verdicts = claims.verdicts;
-    verdicts.push((TOTALS, totals));
+    verdicts.push((Surface::Sessions, TOTALS, totals));
     if requests.is_empty() {
-        for (_, verdict) in verdicts.iter_mut().filter(|(_, (outcome, _))| *outcome == Outcome::Fail) {
+        for (_, _, verdict) in verdicts.iter_mut().filter(|(_, _, (outcome, _))| *outcome == Outcome::Fail) {
             *verdict = unknown("the host did not get as far as the model");
         }
     }
@@ -140,7 +142,7 @@ fn judge_all(probe: &Probe<'_>, observed: &Observed, totals: Judged) -> Verdicts
         let silence = if requests.is_empty() { " and never called the model" } else { "" };
         format!("the host {}{silence}\n{}", finished.ending(), process::tail(&finished.output()))
     });
-    verdicts.insert(0, (RUNS, runs));
+    verdicts.insert(0, (Surface::Run, RUNS, runs));
     verdicts
 }
 

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::loaded::Loaded;
-use super::{Request, inventory, trust};
+use super::{Request, context, inventory, trust};
+use crate::base::words::count;
 use crate::descriptor::Host;
-use crate::model::Subject;
 use crate::model::finding::{Finding, FindingKind};
 use crate::model::remark::{Remarks, Weight};
+use crate::model::{Subject, Surface};
 use crate::place::Workspace;
 use crate::reconcile::{Action, Plan, State};
 use crate::surfaces;
+use crate::surfaces::context::{Arrived, LOSS_WORTH_A_WARNING, Piece};
 use crate::surfaces::doctor::Doctor;
 use crate::surfaces::finder::Finder;
 use crate::surfaces::item::Status;
@@ -39,6 +41,7 @@ pub fn doctor(loaded: &Loaded<'_>, request: &Request) -> Result<Vec<Finding>> {
     for host in hosts.iter().filter_map(|id| workspace.catalog.get(id)) {
         rejected_syntax(&mut doctor, host);
         replaced_host(&mut doctor, host, &chosen);
+        over_budget(&mut doctor, host);
     }
     if !hosts.is_empty() {
         missing_approvals(&mut doctor);
@@ -103,6 +106,35 @@ fn rejected_syntax(doctor: &mut Doctor<'_>, host: &Host) {
                 Finding::new(FindingKind::RejectedSyntax, message, format!("save the file without {what}"));
             doctor.add(Some(host.id()), finding.about(Subject::default(), &file));
         }
+    }
+}
+
+fn over_budget(doctor: &mut Doctor<'_>, host: &Host) {
+    let instructions = host.spots(Surface::Instructions, doctor.workspace.scope, &doctor.workspace.machine);
+    if host.descriptor.context.is_none() && instructions.iter().all(|spot| spot.place.limit.is_none()) {
+        return;
+    }
+    let name = &host.descriptor.name;
+    let mut cut = context::of_host(doctor.workspace, host, doctor.items).items;
+    cut.retain(|piece| piece.arrived == Arrived::Cut);
+    let (entries, files): (Vec<Piece>, Vec<Piece>) = cut.into_iter().partition(|piece| piece.is_listed);
+    for file in files {
+        let message =
+            format!("{name} cuts {} after {} of its {} bytes", file.name, file.bytes, file.whole_bytes());
+        let fix = "shorten it, or move what is rarely needed into skills or scoped rules";
+        doctor.add(Some(host.id()), Finding::new(FindingKind::OverBudget, message, fix));
+    }
+    if entries.iter().map(Piece::lost_bytes).sum::<usize>() >= LOSS_WORTH_A_WARNING {
+        let message = format!(
+            "the budget of {name} cuts {} that it lists for its model",
+            count(entries.len(), "description")
+        );
+        let fix = if host.lists_only_skill_names() {
+            "give each skill a name that says when to use it, since the host sends no more than that"
+        } else {
+            "shorten the descriptions, or list fewer skills; `adapters context` shows which are cut"
+        };
+        doctor.add(Some(host.id()), Finding::new(FindingKind::OverBudget, message, fix));
     }
 }
 

@@ -14,7 +14,7 @@ use super::survey::{Survey, survey};
 use crate::base::keys;
 use crate::base::machine::is_user_key;
 use crate::descriptor::{Host, Spot};
-use crate::document::{Document, Format, Hollows};
+use crate::document::{Document, EmptySpellings, Format};
 use crate::model::Surface;
 use crate::model::artifact::Blob;
 use crate::model::found::Fate;
@@ -131,7 +131,7 @@ impl<'a> Importer<'a> {
 
         let Importer { manifest, lock, mut plan, finder, .. } = importer;
         let text = document
-            .rewrite(&manifest, &mut Hollows::new())
+            .rewrite(&manifest, &mut EmptySpellings::new())
             .map_err(|error| error.in_file(&workspace.manifest_name()))?;
         let after = Some(Blob::text(text, before.as_ref().and_then(Blob::mode)));
         if after != before {
@@ -187,7 +187,7 @@ impl<'a> Importer<'a> {
                 hosts.into_iter().for_each(|host| importer.list("hosts", host));
             }
             let text = document
-                .rewrite(&importer.manifest, &mut Hollows::new())
+                .rewrite(&importer.manifest, &mut EmptySpellings::new())
                 .map_err(|error| error.in_file(name))?;
             let after = Some(Blob::text(text, before.as_ref().and_then(Blob::mode)));
             plan.changes.push(Change { durable: true, ..Change::new(path, before, after) });

@@ -1,5 +1,6 @@
 //! The commands on a workspace, each a loop over the surfaces.
 
+pub mod context;
 pub mod descriptors;
 pub mod doctor;
 mod ignoring;
@@ -23,13 +24,15 @@ pub mod uses;
 pub mod validate;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use crate::base::diagnostics::YamlFile;
 use crate::model::Scope;
 use crate::model::manifest::HostList;
 use crate::model::setup::Setup;
-use crate::place::Workspace;
+use crate::place::{FileVersion, Workspace};
 use crate::reconcile::Ledger;
 use manifest::ManifestFile;
 
@@ -61,9 +64,20 @@ impl Workspace {
             return Ok(local);
         }
         ensure!(path.exists(), "{missing}; start one with `adapters init{flag}` or `adapters import{flag}`");
-        let mut manifest = ManifestFile::read(&path, &self.manifest_name())?;
+        let mut manifest = ManifestFile::new(self.manifest_source(&path)?.1);
         manifest.is_personal = self.git.ignores(&path);
         Ok(manifest)
+    }
+
+    fn manifest_source(&self, path: &Path) -> Result<(FileVersion, YamlFile)> {
+        let about = path.metadata()?;
+        let version = (path.to_owned(), about.len(), about.modified().ok());
+        let held = self.read_ahead.lock().expect("no holder panics").take();
+        let source = match held.filter(|(then, _)| *then == version) {
+            Some((_, source)) => source,
+            None => YamlFile::read(path, &self.manifest_name())?,
+        };
+        Ok((version, source))
     }
 
     /// The setup under the profile that is asked for or was last applied, and that profile.

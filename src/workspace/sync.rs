@@ -161,14 +161,14 @@ impl Workspace {
         chosen.extend(setups.personal.iter().flat_map(|it| self.personal_hosts(it, &lock.hosts, &ledger)));
         let (rendered, exclusion) =
             self.render_setups(&setups, uses, &lock.hosts, &ledger, request.fallback_user)?;
-        let Rendered { artifacts, remarks: mut spoken, mut shortfalls, frozen, .. } = rendered;
+        let Rendered { artifacts, remarks: mut of_rendering, mut shortfalls, frozen, .. } = rendered;
         shortfalls.keep_to(&selected);
         if !shortfalls.0.is_empty() {
             shortfalls.note("", "nothing is written while a required level is not met");
             return Ok(Plan::default().after(shortfalls));
         }
-        spoken.keep_to(&selected);
-        remarks.extend(spoken);
+        of_rendering.keep_to(&selected);
+        remarks.extend(of_rendering);
         let mut untouched: BTreeSet<String> =
             setups.all().flat_map(|it| lock.files_made_from(&it.unreadable)).collect();
         if self.scope == Scope::Project && !request.fallback_user {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use crate::base::template;
 use crate::descriptor::{Grant, Host, Trust};
-use crate::document::{Format, value};
 use crate::model::Scope;
 use crate::surfaces::finder::Finder;
 use crate::surfaces::item::Item;
@@ -36,12 +35,6 @@ fn shows(finder: &Finder<'_>, host: &Host, grant: &Grant, folder: &Path, item: &
     if let Some(name) = &grant.env {
         return Some(yes == machine.var(name)?);
     }
-    let at: Vec<String> = template::render_all(&grant.at, &context).ok()?;
-    let says_yes = |key: &String| {
-        let root = finder.document(key, grant.format.or(Format::of_path(key)).unwrap_or(Format::Json));
-        let means_yes =
-            |found: &Value| *found == yes || found.as_array().is_some_and(|all| all.contains(&yes));
-        value::expand(&root, &at).iter().filter_map(|path| value::get(&root, path)).any(means_yes)
-    };
-    Some(finder.disk.matching(&host.any_key(grant.file.as_ref()?, machine)?).iter().any(says_yes))
+    let means_yes = |found: &Value| *found == yes || found.as_array().is_some_and(|all| all.contains(&yes));
+    Some(finder.look_up(host, grant.location.as_ref()?, &context).iter().any(|(_, found)| means_yes(found)))
 }

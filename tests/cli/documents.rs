@@ -1,7 +1,7 @@
 //! Properties of the lossless editor, over generated documents in every layout that people save.
 
 use adapters::document::region::Marked;
-use adapters::document::{Document, Format, Hollows, value};
+use adapters::document::{Document, EmptySpellings, Format, value};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -11,11 +11,16 @@ fn read(format: Format, text: &str) -> Value {
     Document::parse(format, text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}")).value()
 }
 
-fn edit(format: Format, text: &str, hollows: &mut Hollows, change: impl FnOnce(&mut Value)) -> String {
+fn edit(
+    format: Format,
+    text: &str,
+    spellings: &mut EmptySpellings,
+    change: impl FnOnce(&mut Value),
+) -> String {
     let mut target = read(format, text);
     change(&mut target);
     let document = Document::parse(format, text.as_bytes()).unwrap();
-    document.rewrite(&target, hollows).unwrap_or_else(|error| panic!("{error}\n{text}\n{target}"))
+    document.rewrite(&target, spellings).unwrap_or_else(|error| panic!("{error}\n{text}\n{target}"))
 }
 
 /// What an unrelated parser makes of the text.
@@ -67,20 +72,20 @@ proptest! {
         first in entries(),
         second in entries(),
     ) {
-        let mut hollows = Hollows::new();
+        let mut spellings = EmptySpellings::new();
         let had_parent = read(format, &original).get("servers").is_some();
         let ours = ["servers".to_owned(), name];
         let other = ["servers".to_owned(), "another".to_owned()];
 
-        let added = edit(format, &original, &mut hollows, |root| value::set(root, &ours, first.clone()));
+        let added = edit(format, &original, &mut spellings, |root| value::set(root, &ours, first.clone()));
         prop_assert_eq!(value::get(&second_opinion(format, &added), &ours).cloned(), Some(first.clone()));
-        let changed = edit(format, &added, &mut hollows, |root| {
+        let changed = edit(format, &added, &mut spellings, |root| {
             value::set(root, &ours, second.clone());
             value::set(root, &other, first.clone());
         });
         prop_assert_eq!(value::get(&second_opinion(format, &changed), &ours).cloned(), Some(second.clone()));
-        let fewer = edit(format, &changed, &mut hollows, |root| drop(value::remove(root, &ours)));
-        let restored = edit(format, &fewer, &mut hollows, |root| {
+        let fewer = edit(format, &changed, &mut spellings, |root| drop(value::remove(root, &ours)));
+        let restored = edit(format, &fewer, &mut spellings, |root| {
             value::remove(root, if had_parent { &other } else { &other[..1] });
         });
         prop_assert_eq!(restored, original, "by way of\n{}", changed);
@@ -90,7 +95,7 @@ proptest! {
     fn removing_what_the_user_wrote_keeps_every_comment((format, original) in documents()) {
         let old = ["servers".to_owned(), "old".to_owned()];
         prop_assume!(value::get(&read(format, &original), &old).is_some());
-        let edited = edit(format, &original, &mut Hollows::new(), |root| drop(value::remove(root, &old)));
+        let edited = edit(format, &original, &mut EmptySpellings::new(), |root| drop(value::remove(root, &old)));
         prop_assert!(value::get(&second_opinion(format, &edited), &old).is_none());
         prop_assert_eq!(edited.matches("note").count(), original.matches("note").count(), "{}", edited);
     }
@@ -110,7 +115,7 @@ proptest! {
             let mut target = document.value();
             value::remove(&mut target, &["servers".to_owned(), "old".to_owned()]);
             value::set(&mut target, &["servers".to_owned(), "new".to_owned()], json!({"command": "x"}));
-            if let Ok(edited) = document.rewrite(&target, &mut Hollows::new()) {
+            if let Ok(edited) = document.rewrite(&target, &mut EmptySpellings::new()) {
                 prop_assert_eq!(&read(format, &edited)["servers"]["new"], &json!({"command": "x"}));
             }
         }
@@ -127,6 +132,6 @@ proptest! {
 
 #[test]
 fn a_last_carriage_return_is_kept() {
-    let edited = edit(Format::Json, "{\"a\": 1}\r", &mut Hollows::new(), |root| root["a"] = json!(2));
+    let edited = edit(Format::Json, "{\"a\": 1}\r", &mut EmptySpellings::new(), |root| root["a"] = json!(2));
     assert_eq!(edited, "{\"a\": 2}\r");
 }

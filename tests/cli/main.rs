@@ -1,6 +1,7 @@
 //! Behaviour tests. They are one program, so that it is linked once.
 
 mod adoption;
+mod context;
 mod descriptors;
 mod docs;
 mod doctor;
@@ -36,8 +37,8 @@ mod settings;
 mod shims;
 mod skills;
 mod support;
-mod teamwork;
 mod team_hosts;
+mod teamwork;
 mod undo;
 mod untrusted;
 mod uses;

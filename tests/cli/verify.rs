@@ -26,10 +26,11 @@ fn a_right_descriptor_passes_at_both_scopes_and_leaves_nothing() {
     let before = sandbox.tree();
     let checks =
         sandbox.ok("verify --live --host fake --json").says("starting fake:").json()[0]["checks"].take();
-    let claims = "runs stdio-handshake http-handshake secret-arrives values-arrive tool-call disabled-stays-off skill-seen instructions-seen command-seen";
+    let claims = "runs stdio-handshake http-handshake secret-arrives values-arrive tool-call disabled-stays-off skill-seen instructions-seen nested-seen rule-seen command-seen";
     let expected: Vec<String> = ["project", "user"]
         .iter()
         .flat_map(|scope| claims.split(' ').map(move |it| format!("{scope}/{it}")))
+        .filter(|it| !["user/nested-seen", "user/rule-seen"].contains(&it.as_str()))
         .collect();
     assert_eq!(with(&checks, "pass"), expected);
     assert_eq!((&checks["user/read-back"], &checks["user/role-seen"]), (&json!("unknown"), &json!("skip")));
@@ -113,6 +114,8 @@ fn tiers_follow_records_and_overrides() {
     let sandbox = sandbox(json!({}));
     sandbox.ok("verify --live --host fake,codex --record records.json");
     assert!(sandbox.value("records.json")["fake"]["passed"].as_str().unwrap().contains("user/tool-call"));
+    let surfaces = json!(["servers", "skills", "instructions", "commands", "run"]);
+    assert_eq!(sandbox.value("records.json")["fake"]["surfaces"], surfaces);
     sandbox.write("@config/descriptors/codex.yaml", "id: codex\nname: Mine");
     let records: Value = serde_json::from_str(include_str!("../../data/live.json")).unwrap();
     for row in sandbox.ok("list --json").json().as_array().unwrap() {
@@ -270,4 +273,11 @@ fn another_home_hides_each_variable_that_could_lead_back_to_the_real_one() {
     sandbox.set("FAKE_HOME", "/real");
     assert_eq!(sandbox.ok("run fake 'echo at=$FAKE_HOME'").stdout, "at=/real\n");
     assert_eq!(sandbox.ok("--home ../home run fake 'echo at=$FAKE_HOME'").stdout, "at=\n");
+}
+
+#[test]
+fn a_server_that_the_host_cannot_take_fails_the_first_level() {
+    let sandbox = sandbox(json!({"servers": {"names": "^[a-z]+$"}}));
+    sandbox.manifest("fake", "servers: { a/b: { command: sh } }").run("verify").exits(1);
+    assert_eq!(levels(&sandbox, ""), ["fail skip skip skip skip skip"]);
 }

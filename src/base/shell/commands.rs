@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::arguments::{Argument, Arguments};
 use super::programs::{Input, Prints, Program, Role, bare_name};
-use super::{Command, DOWNLOAD, Dialect, Effect, Harm, Output, Shell, Target, UNKNOWN, patched_paths};
+use super::{Command, DOWNLOAD, Dialect, Effect, Harm, Output, Shell, Target, UNKNOWN};
 use crate::base::machine::{Os, normalize};
+use crate::base::patch::patched_paths;
 
 /// Tasks and scripts with one of these words in their name are checks.
 const CHECKS: [&str; 14] = [

@@ -116,9 +116,3 @@ impl Target {
         found.filter(is_entry).take(MAX_MATCHES).collect()
     }
 }
-
-/// The files that a patch for the `apply_patch` program adds, changes, moves or deletes.
-pub fn patched_paths(text: &str) -> Vec<&str> {
-    let marks = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    text.lines().filter_map(|line| marks.iter().find_map(|mark| line.trim().strip_prefix(mark))).collect()
-}

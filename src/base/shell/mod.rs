@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-pub use effect::{Effect, Harm, Target, patched_paths};
+pub use effect::{Effect, Harm, Target};
 
 use super::machine::{Machine, Os};
 

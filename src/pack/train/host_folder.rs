@@ -99,14 +99,8 @@ impl<'a> HostFolder<'a> {
         let mut args = Vec::new();
         if let Model::Scripted(home) = &self.model {
             home.point_at_the_mock("")?;
-            home.mock.play(
-                self.actor
-                    .script
-                    .iter()
-                    .flatten()
-                    .map(|turn| played(turn, home, server))
-                    .collect::<Result<_>>()?,
-            );
+            let turns = self.actor.script.iter().flatten().map(|turn| played(turn, home, server));
+            home.mock.play(turns.collect::<Result<Vec<_>>>()?.concat());
             args = home.args(server)?;
         }
         let access =
@@ -153,16 +147,17 @@ impl<'a> HostFolder<'a> {
     }
 }
 
-fn played(turn: &Turn, home: &MockHome<'_>, server: &str) -> Result<mock::Turn> {
-    let act = match (&turn.shell, &turn.tool) {
-        (Some(line), _) => Act::Call(ScriptedCall::of_shell(home.live, line)?),
+/// A turn of the settings is several of the mock's where the host has to load a tool first.
+fn played(turn: &Turn, home: &MockHome<'_>, server: &str) -> Result<Vec<mock::Turn>> {
+    let acts = match (&turn.shell, &turn.tool) {
+        (Some(line), _) => vec![Act::Call(ScriptedCall::of_shell(home.live, line)?)],
         (_, Some(tool)) => {
-            Act::Call(ScriptedCall::of_server(home.live, server, tool, &json!(turn.arguments))?)
+            let calls = ScriptedCall::of_server(home.live, server, tool, &json!(turn.arguments))?;
+            calls.into_iter().map(Act::Call).collect()
         }
-        _ => Act::Say(turn.say.clone().context("a turn does nothing")?),
+        _ => vec![Act::Say(turn.say.clone().context("a turn does nothing")?)],
     };
-    Ok(mock::Turn {
-        when: turn.when.iter().map(|source| regex_lite::Regex::new(source)).collect::<Result<_, _>>()?,
-        act,
-    })
+    let when: Vec<_> =
+        turn.when.iter().map(|source| regex_lite::Regex::new(source)).collect::<Result<_, _>>()?;
+    Ok(acts.into_iter().map(|act| mock::Turn { when: when.clone(), act }).collect())
 }

@@ -11,7 +11,7 @@ use super::rollout::{self, Rollout};
 use super::run::{INVALID, Run, STEPS};
 use super::spending::Spending;
 use super::tasks::Task;
-use crate::document::{Document, Format, Hollows};
+use crate::document::{Document, EmptySpellings, Format};
 use crate::model::artifact::{Blob, Files};
 use crate::pack::check::portable;
 use crate::pack::structure::CARD;
@@ -190,6 +190,6 @@ impl Run<'_> {
         let document = Document::parse(Format::Yaml, self.checker.template[FILE_NAME].bytes())?;
         let (mut manifest, template) = (document.value(), &self.checker.spec.template);
         manifest["origin"] = json!({"template": template.id, "version": template.version});
-        Ok(Blob::text(document.rewrite(&manifest, &mut Hollows::new())?, None))
+        Ok(Blob::text(document.rewrite(&manifest, &mut EmptySpellings::new())?, None))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::machine::Machine;
-use crate::base::shell::patched_paths;
+use crate::base::patch::{is_patch, patched_paths};
 use crate::descriptor::{Hooks, Host};
 use crate::document::value;
 use crate::model::ToolKind;
@@ -25,8 +25,6 @@ pub struct Call {
     pub input: Value,
     pub raw: Value,
 }
-
-const PATCH_OPENING: &str = "*** Begin Patch";
 
 /// The value at the first of some dotted paths that has one.
 pub(super) fn first<'a>(root: &'a Value, paths: &[String], default: &str) -> Option<&'a Value> {
@@ -92,11 +90,8 @@ impl Call {
             )
         };
         let named: Vec<&str> = named.map(|(_, text)| *text).collect();
-        let patched: Vec<&str> = all
-            .iter()
-            .filter(|(_, text)| text.trim_start().starts_with(PATCH_OPENING))
-            .flat_map(|(_, text)| patched_paths(text))
-            .collect();
+        let patched: Vec<&str> =
+            all.iter().filter(|(_, text)| is_patch(text)).flat_map(|(_, text)| patched_paths(text)).collect();
         let command =
             first(input, &places.command, "command").filter(|_| patched.is_empty()).and_then(|command| {
                 match command {

@@ -10,6 +10,7 @@ use super::call::{first, texts};
 use super::patch::{self, FileChange};
 use super::{BLOCK, Incoming};
 use crate::base::machine::normalize;
+use crate::base::patch::is_patch;
 use crate::base::template;
 use crate::descriptor::{Hooks, Native, NativeCall};
 use crate::model::{Event, ToolKind};
@@ -54,7 +55,7 @@ fn actions(Incoming { host, call, .. }: &Incoming<'_>) -> Vec<Action> {
         ]);
         Action { kind, holes }
     };
-    if let Some((_, text)) = given.iter().find(|(_, text)| text.trim_start().starts_with(patch::OPENING)) {
+    if let Some((_, text)) = given.iter().find(|(_, text)| is_patch(text)) {
         return patch::read(text).into_iter().map(on_file).collect();
     }
     // A server's tool keeps its own name, whatever its input looks like.

@@ -18,7 +18,14 @@ impl LiveChecks for AgentsHandler {
 
     fn judge(&self, claims: &mut Claims<'_>) {
         let is_listed = claims.observed.listing.as_ref().is_some_and(|listing| listing.contains(ROLE));
-        let verdict = if is_listed { PASS } else { claims.reaches_model("role") };
+        let budget = claims.probe.host.list_budget(Surface::Agents);
+        let verdict = if is_listed {
+            PASS
+        } else if budget.is_some_and(|it| it.description_chars == Some(0)) {
+            claims.name_reaches_model(ROLE)
+        } else {
+            claims.reaches_model("role")
+        };
         claims.add("role-seen", &Noun::Role.named(ROLE), verdict);
     }
 

@@ -3,6 +3,7 @@
 use super::CommandsHandler;
 use crate::model::Surface;
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 
@@ -13,5 +14,9 @@ impl Checks for CommandsHandler {
 
     fn diagnose(&self, doctor: &mut Doctor<'_>) {
         doctor.hidden_entries(Surface::Commands);
+    }
+
+    fn context(&self, context: &mut ModelContext<'_>) {
+        context.prompt_files(Surface::Commands);
     }
 }

@@ -30,6 +30,7 @@ impl LiveChecks for CommandsHandler {
             Some(run) => judge(run.sent(&expanded(claims, &subject)), || {
                 format!("the host did not expand it:\n{}", process::tail(&run.finished.output()))
             }),
+            None if claims.probe.host.lists_only_skill_names() => claims.name_reaches_model(COMMAND),
             None => claims.reaches_model("offered"),
         };
         claims.add("command-seen", &subject, verdict);

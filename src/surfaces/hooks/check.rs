@@ -11,6 +11,7 @@ use crate::descriptor::{self, Native};
 use crate::model::Surface;
 use crate::model::server::{Server, Text};
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 use crate::surfaces::own_program::PROGRAM;
@@ -36,7 +37,7 @@ impl Checks for HooksHandler {
             check.template_file(at, name, &context!(hooks => Serde(&json!([]))));
             return;
         }
-        check.documents(Surface::Hooks, None);
+        check.documents(Surface::Hooks);
         if hooks.at.is_empty() || command_path(&json!(hooks.entry)).is_none() {
             let fault = Fault::new(at, "hooks need `at` and an `entry` with \"{{ command }}\"");
             check.faults.push(fault.at_key().hint("or else a `template`"));
@@ -71,4 +72,6 @@ impl Checks for HooksHandler {
         doctor.literal_credentials(Surface::Hooks);
         doctor.hidden_entries(Surface::Hooks);
     }
+
+    fn context(&self, _: &mut ModelContext<'_>) {}
 }

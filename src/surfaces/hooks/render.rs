@@ -106,7 +106,7 @@ impl Wanted<'_> {
                     .filter(|it| it.contains('/'))
                     .map(|it| crate::base::machine::normalize(&site.root.join(it)));
                 *word = beside
-                    .filter(|path| path.is_file())
+                    .filter(|path| site.view.is_file(&site.machine.key(path)))
                     .map_or(word.clone(), |path| Text::literal(&path.to_string_lossy()));
             }
             argv.extend(["--".to_owned()].into_iter().chain(run.iter().map(spelling::spell)));
@@ -123,7 +123,7 @@ fn descriptor_options(reader: &Reader<'_>, site: &Site<'_>) -> (Vec<String>, boo
         return (Vec::new(), false);
     };
     let is_committed = reader.scope == Scope::Project;
-    let real = dunce::canonicalize(&folder).unwrap_or(folder.clone());
+    let real = site.view.real(&site.machine.key(&folder)).unwrap_or(folder.clone());
     let Some(inside) = real.strip_prefix(site.root).ok().filter(|_| is_committed) else {
         return (vec!["--descriptors".to_owned(), folder.to_string_lossy().into_owned()], is_committed);
     };

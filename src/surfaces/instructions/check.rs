@@ -6,6 +6,7 @@ use super::InstructionsHandler;
 use crate::model::Surface;
 use crate::place::View;
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 use crate::surfaces::references::Passage;
@@ -30,5 +31,9 @@ impl Checks for InstructionsHandler {
             let is_source = setup.instructions.iter().any(|it| Some(&it.source.real) == real.as_ref());
             if forwards || is_source { String::new() } else { text }
         });
+    }
+
+    fn context(&self, context: &mut ModelContext<'_>) {
+        super::context::add(context);
     }
 }

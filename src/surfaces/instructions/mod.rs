@@ -1,6 +1,7 @@
 //! Standing instructions and rules.
 
 mod check;
+mod context;
 mod folder;
 mod import;
 mod listed;

@@ -14,14 +14,7 @@ pub const PROGRAM: &str = env!("CARGO_PKG_NAME");
 /// How an entry names this program. A desktop app has no useful PATH, so it gets the full path,
 /// but never in a project, whose files are committed.
 pub fn program(host: &Host, scope: Scope, machine: &Machine) -> String {
-    let full = || {
-        let running = std::env::current_exe().ok()?;
-        // A package manager's link on the PATH outlives the versioned file that it leads to.
-        let on_path = machine
-            .which(PROGRAM, &machine.cwd)
-            .filter(|it| dunce::canonicalize(it).is_ok_and(|it| it == running));
-        on_path.unwrap_or(running).into_os_string().into_string().ok()
-    };
+    let full = || machine.lasting_path(PROGRAM)?.into_os_string().into_string().ok();
     (host.descriptor.desktop && scope == Scope::User).then(full).flatten().unwrap_or(PROGRAM.to_owned())
 }
 

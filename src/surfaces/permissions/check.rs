@@ -10,6 +10,7 @@ use crate::base::template::check_all;
 use crate::descriptor::{self, Permissions, Spelling};
 use crate::model::{Scope, Surface};
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 
@@ -42,7 +43,7 @@ impl Checks for PermissionsHandler {
         if permissions.rules.iter().all(|spelling| spelling.line.is_some()) {
             check.places(Surface::Permissions);
         } else {
-            check.documents(Surface::Permissions, None);
+            check.documents(Surface::Permissions);
         }
         if permissions.decisions.is_empty() {
             let fault = Fault::new(&["permissions"], "rules need `decisions`").at_key();
@@ -58,6 +59,8 @@ impl Checks for PermissionsHandler {
     fn diagnose(&self, doctor: &mut Doctor<'_>) {
         doctor.hidden_entries(Surface::Permissions);
     }
+
+    fn context(&self, _: &mut ModelContext<'_>) {}
 }
 
 fn spelling_faults(permissions: &Permissions, spelling: &Spelling) -> Vec<Fault> {

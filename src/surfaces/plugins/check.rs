@@ -10,6 +10,7 @@ use crate::descriptor::plugins::{Operation, Package, PluginScope};
 use crate::descriptor::{self, Plugins};
 use crate::model::Scope;
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 
@@ -26,6 +27,8 @@ impl Checks for PluginsHandler {
     fn diagnose(&self, _: &mut Doctor<'_>) {
         // `plugin status` reports on plugins.
     }
+
+    fn context(&self, _: &mut ModelContext<'_>) {}
 }
 
 fn records(check: &mut DescriptorCheck<'_>, plugins: &Plugins) {

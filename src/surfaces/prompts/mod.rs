@@ -1,6 +1,7 @@
 //! What roles and commands share: each is one file, read in one host's dialect and written in another's.
 
 mod check;
+mod context;
 mod find;
 pub mod import;
 pub mod load;

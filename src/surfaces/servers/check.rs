@@ -13,6 +13,7 @@ use crate::model::server::{ASKED_PREFIX, Server};
 use crate::model::{Noun, Scope};
 use crate::place::Workspace;
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 use crate::surfaces::item::Item;
@@ -22,7 +23,7 @@ impl Checks for ServersHandler {
     fn check_descriptor(&self, check: &mut DescriptorCheck<'_>) {
         let Some(servers) = check.host.descriptor.servers.as_deref() else { return };
         check.add(&["servers"], dialect::faults(servers));
-        for checked in check.documents(Surface::Servers, servers.format) {
+        for checked in check.documents(Surface::Servers) {
             if let Some(own) = &checked.place.dialect {
                 check.add(&[checked.at, vec!["dialect".to_owned()]].concat(), dialect::faults(own));
             }
@@ -70,6 +71,10 @@ impl Checks for ServersHandler {
             }
         }
         doctor.hidden_entries(Surface::Servers);
+    }
+
+    fn context(&self, _: &mut ModelContext<'_>) {
+        // Only a server itself can tell its tools, so they count under `--live` alone.
     }
 }
 

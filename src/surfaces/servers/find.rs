@@ -9,7 +9,7 @@ use super::listing::listed;
 use super::place::ServerFile;
 use super::shim_line;
 use crate::base::machine::is_user_key;
-use crate::base::{secrets, template};
+use crate::base::secrets;
 use crate::descriptor::Write;
 use crate::descriptor::{Host, Spot};
 use crate::document::{Format, value};
@@ -88,10 +88,8 @@ impl Layer<'_> {
     pub fn local_servers(&self, host: &Host, project: &Path) -> Vec<Item> {
         let read = || {
             let local = host.descriptor.servers.as_ref()?.local.as_ref()?;
-            let key = host.key(&local.path, Scope::User, &self.ledger.disk.workspace.machine)?;
-            let context = minijinja::context!(project => project.to_str()?);
-            let at: Vec<String> = template::render_all(&local.at, &context).ok()?;
-            let root = self.finder.document(&key, Format::of_path(&key)?);
+            let names = minijinja::context!(project => project.to_str()?);
+            let (key, servers) = self.finder.look_up(host, local, &names).pop()?;
             let item = |(name, entry): (&String, &Value)| {
                 with_entry(
                     Item { scope: "local", ..self.item(host, Surface::Servers, name, &key, &Slot::Files) },
@@ -99,7 +97,7 @@ impl Layer<'_> {
                     None,
                 )
             };
-            Some(value::get(&root, &at)?.as_object()?.iter().map(item).collect())
+            Some(servers.as_object()?.iter().map(item).collect())
         };
         read().unwrap_or_default()
     }

@@ -7,7 +7,7 @@ use crate::base::process;
 use crate::descriptor::Host;
 use crate::model::server::Text;
 use crate::model::verdict::{Judged, PASS, fail, judge, unknown};
-use crate::model::{Noun, Surface};
+use crate::model::{Noun, Scope, Surface};
 use crate::surfaces::LiveChecks;
 use crate::surfaces::own_program::PROGRAM;
 use crate::surfaces::probe::{
@@ -113,8 +113,16 @@ impl LiveChecks for ServersHandler {
         if let Some(hole) = switch.and_then(|key| shape.shift_remove(&key)) {
             shape.insert(NEVER_READ.to_owned(), hole);
             controls.push(Control::new("servers.stdio", json!([shape]), &["disabled-stays-off"]));
-        } else if servers.disable.is_some() {
-            controls.push(Control::new("servers.disable.at", json!([NEVER_READ]), &["disabled-stays-off"]));
+        } else if let Some(listing) = &servers.disable {
+            let only_at = match (&listing.project, &listing.user) {
+                (Some(_), None) => Some(Scope::Project),
+                (None, Some(_)) => Some(Scope::User),
+                _ => listing.scope,
+            };
+            controls.push(Control {
+                only_at,
+                ..Control::new("servers.disable.at", json!([NEVER_READ]), &["disabled-stays-off"])
+            });
         }
         controls
     }

@@ -22,7 +22,7 @@ pub struct ServerFile<'a> {
 impl<'a> ServerFile<'a> {
     pub fn new(servers: &'a Servers, spot: &Spot<'a>) -> ServerFile<'a> {
         let (path, place) = (spot.key.as_str(), spot.place);
-        let format = place.format.or(servers.format).or(Format::of_path(path)).unwrap_or(Format::Json);
+        let format = place.format_of(path).unwrap_or(Format::Json);
         ServerFile {
             key: spot.key.clone(),
             format,

@@ -26,9 +26,7 @@ impl LiveChecks for SettingsHandler {
     }
 
     fn controls(&self, host: &Host) -> Vec<Control> {
-        // Where the settings also choose the provider, a host without them could turn to a real one.
-        let mut settings = host.descriptor.live.iter().flat_map(|live| live.model_settings.values());
-        if settings.any(|value| value != "{{ model }}") {
+        if !host.descriptor.live.as_ref().is_some_and(|live| live.settings_name_only_the_model()) {
             return Vec::new();
         }
         Vec::from_iter(Control::misplace(host, Surface::Settings, &["setting-applies"]))

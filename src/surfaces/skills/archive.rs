@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use minijinja::context;
 use serde_json::Value;
 
 use crate::base::front_matter::{self, FrontMatter};
 use crate::base::template;
-use crate::descriptor::Archive;
+use crate::descriptor::{Archive, Unit};
 use crate::model::Noun;
 use crate::model::artifact::{Artifact, Blob};
 use crate::model::skill::Skill;
@@ -33,11 +33,9 @@ fn zip(skill: &Skill, archive: &Archive) -> Result<Vec<u8>> {
     let main = front_matter::join(&fields, &[], &crate::document::region::normalize(&front.body))?;
     let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, blob) in &skill.files {
-        let depth = archive.max_depth.unwrap_or(usize::MAX);
-        ensure!(
-            name.matches('/').count() < depth,
-            "{name} lies more than {depth} folders deep, which the host refuses in an archive"
-        );
+        if let Some(excess) = archive.limits.refusal(&[(Unit::Levels, name.split('/').count())]) {
+            bail!("in its archive, {name} {excess}");
+        }
         let options = zip::write::SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
         writer.start_file(
             format!("{}/{name}", skill.name),
@@ -50,8 +48,9 @@ fn zip(skill: &Skill, archive: &Archive) -> Result<Vec<u8>> {
         })?;
     }
     let bytes = writer.finish()?.into_inner();
-    let limit = archive.max_bytes.unwrap_or(usize::MAX);
-    ensure!(bytes.len() <= limit, "its archive is larger than the {limit} bytes that the host takes");
+    if let Some(excess) = archive.limits.refusal(&[(Unit::Bytes, bytes.len())]) {
+        bail!("its archive {excess}");
+    }
     Ok(bytes)
 }
 

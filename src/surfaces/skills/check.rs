@@ -6,6 +6,7 @@ use serde_json::json;
 use super::SkillsHandler;
 use crate::model::Surface;
 use crate::surfaces::Checks;
+use crate::surfaces::context::ModelContext;
 use crate::surfaces::descriptor_check::DescriptorCheck;
 use crate::surfaces::doctor::Doctor;
 
@@ -22,5 +23,9 @@ impl Checks for SkillsHandler {
 
     fn diagnose(&self, doctor: &mut Doctor<'_>) {
         doctor.hidden_entries(Surface::Skills);
+    }
+
+    fn context(&self, context: &mut ModelContext<'_>) {
+        super::context::add(context);
     }
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod check;
+mod context;
 mod copy;
 mod find;
 mod import;
@@ -38,6 +39,7 @@ impl Handler for SkillsHandler {
 
     fn render(&self, setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         render::render(setup, site, out);
+        context::note_cuts(&setup.skills, &site.hosts, &mut out.remarks);
     }
 
     fn find(&self, layer: &Layer<'_>, host: &Host) -> Vec<Item> {

@@ -62,10 +62,11 @@ fn trust(check: &mut DescriptorCheck<'_>) {
     for (index, trust) in check.host.trust().iter().enumerate() {
         for (nth, grant) in trust.granted_by.iter().enumerate() {
             let at = ["trust", &index.to_string(), "granted_by", &nth.to_string()];
-            if let Some(file) = &grant.file {
-                check.path(&at, file, None);
+            if let Some(location) = &grant.location {
+                check.path(&at, &location.path, None);
             }
-            for source in grant.at.iter().map(String::as_str).chain(grant.is.as_str()) {
+            let keys = grant.location.iter().flat_map(|location| &location.at);
+            for source in keys.map(String::as_str).chain(grant.is.as_str()) {
                 check.template(&at, source, &names);
             }
         }
@@ -92,8 +93,11 @@ fn live(check: &mut DescriptorCheck<'_>, live: &Live) {
     let setup = json!({"env": live.env, "args": live.args, "files": live.files, "model_settings": live.model_settings});
     let names = context!(model_url => "a", model => "a", project => "/a", server => "a", role => "a", role_text => "a");
     check.templates(at, setup, &names);
-    if let Some(call) = &live.call {
+    for call in live.call.iter() {
         check.templates(at, json!({"call": {"args": call.args}}), &context!(server => "a", tool => "a"));
+    }
+    if let Some(read) = &live.read {
+        check.templates(at, json!({"read": {"args": read.args}}), &context!(path => "a"));
     }
     if let Some(shell) = &live.shell {
         check.templates(at, json!({"shell": {"args": shell.args}}), &context!(command => "a"));

@@ -10,6 +10,9 @@ use crate::model::ToolKind;
 pub fn to_current(descriptor: &mut Value, extends: &Value, catalog: &Catalog) {
     if descriptor.is_object() {
         gather_tools(descriptor, extends, catalog);
+        gather_limits(descriptor);
+        move_format_to_places(descriptor);
+        gather_locations(descriptor);
     }
 }
 
@@ -55,5 +58,55 @@ fn gather_tools(descriptor: &mut Value, extends: &Value, catalog: &Catalog) {
     }
     if !table.is_empty() && descriptor.get("tools").is_none_or(Value::is_array) {
         descriptor["tools"] = table.into();
+    }
+}
+
+/// Each `max_` key is now one unit of its block's `limits`.
+fn gather_limits(descriptor: &mut Value) {
+    for (block, former, unit) in [
+        ("/plugins/package", "max_context_chars", "characters"),
+        ("/plugins/package", "max_context_bytes", "bytes"),
+        ("/skills/archive", "max_depth", "levels"),
+        ("/skills/archive", "max_bytes", "bytes"),
+    ] {
+        let Some(block) = descriptor.pointer_mut(block) else { continue };
+        if let Some(most) = block.as_object_mut().and_then(|keys| keys.shift_remove(former)) {
+            value::merge(block, &json!({"limits": {unit: most}}));
+        }
+    }
+}
+
+/// `servers.format` is now said by each place.
+fn move_format_to_places(descriptor: &mut Value) {
+    let Some(format) = take(descriptor, "servers", "format", Value::is_string) else { return };
+    for scope in ["project", "user"] {
+        let places = match descriptor["servers"].get_mut(scope) {
+            Some(Value::Array(places)) => places.as_mut_slice(),
+            Some(place) => std::slice::from_mut(place),
+            None => continue,
+        };
+        for place in places {
+            if place.get("path").is_none() {
+                *place = json!({"path": place.take()});
+            }
+            if place.get("format").is_none() {
+                place["format"] = format.clone();
+            }
+        }
+    }
+}
+
+/// An approval's `file`, `format` and `at` are now the one location `in`.
+fn gather_locations(descriptor: &mut Value) {
+    for path in value::expand(descriptor, &["trust", "*", "granted_by", "*"].map(String::from)) {
+        let Some(grant) = value::get_mut(descriptor, &path).and_then(Value::as_object_mut) else { continue };
+        let Some(file) = grant.shift_remove("file") else { continue };
+        let mut location = json!({"path": file});
+        for key in ["format", "at"] {
+            if let Some(given) = grant.shift_remove(key) {
+                location[key] = given;
+            }
+        }
+        grant.insert("in".to_owned(), location);
     }
 }

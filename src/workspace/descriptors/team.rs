@@ -93,8 +93,12 @@ impl Workspace {
 
     fn team_files(&self) -> Result<Vec<TeamFile>> {
         // A manifest that is missing or broken is for the command that needs it to report.
-        let Ok(manifest) = self.manifest() else { return Ok(Vec::new()) };
-        let names = manifest.source.root.value()["descriptors"].take();
+        let path = self.check_root().and_then(|()| self.sources().real(&self.manifest_path()));
+        let Ok((version, source)) = path.and_then(|path| self.manifest_source(&path)) else {
+            return Ok(Vec::new());
+        };
+        let names = source.root.value()["descriptors"].take();
+        *self.read_ahead.lock().expect("no holder panics") = Some((version, source));
         let names = names.as_array().into_iter().flatten().filter_map(|name| name.as_str());
         let read =
             |name| self.team_file(name).with_context(|| format!("{}: `descriptors`", self.manifest_name()));

@@ -13,7 +13,7 @@ use super::{Named, Resolver, Used, Uses, cache, entries, review};
 use crate::base::diagnostics::{YamlFile, suggest};
 use crate::base::machine::slashed;
 use crate::base::{files, secrets};
-use crate::document::{Document, Format, Hollows, value};
+use crate::document::{Document, EmptySpellings, Format, value};
 use crate::model::Scope;
 use crate::model::artifact::Blob;
 use crate::model::uses::UseDetails;
@@ -206,7 +206,8 @@ impl Workspace {
             named.into_iter().for_each(|host| list(&mut written, "hosts", host));
         }
         edit(&mut written)?;
-        let text = document.rewrite(&written, &mut Hollows::new()).map_err(|error| error.in_file(&name))?;
+        let text =
+            document.rewrite(&written, &mut EmptySpellings::new()).map_err(|error| error.in_file(&name))?;
         let manifest = ManifestFile::new(YamlFile::parse(&name, files::decode(text.as_bytes(), &name)?)?);
         let uses: Uses = Resolver { workspace: self, ledger: &ledger, renews }.resolve(manifest.value())?;
         let moved = uses.0.iter().filter(|used| used.named.earlier.as_ref() != Some(&used.pin));
