@@ -66,13 +66,13 @@ impl Registry {
 
     /// The whole names that hold `word`.
     async fn search(&self, word: &str) -> Result<Vec<String>> {
-        let (mut names, mut seen, mut cursor) = (Vec::new(), HashSet::new(), String::new());
-        while seen.len() < MAX_PAGES && seen.insert(cursor.clone()) {
+        let (mut names, mut seen, mut token) = (Vec::new(), HashSet::new(), String::new());
+        while seen.len() < MAX_PAGES && seen.insert(token.clone()) {
             let mut query = vec![("search", word), ("version", "latest")];
-            query.extend((!cursor.is_empty()).then_some(("cursor", cursor.as_str())));
+            query.extend((!token.is_empty()).then_some(("cursor", token.as_str())));
             let page = self.get(&[], &query).await?.unwrap_or_default();
             names.extend(items(&page["servers"]).map(|it| text(&it["server"]["name"]).to_owned()));
-            cursor = text(&page["metadata"]["nextCursor"]).to_owned();
+            token = text(&page["metadata"]["nextCursor"]).to_owned();
         }
         names.retain(|name| name.to_lowercase().contains(&word.to_lowercase()));
         Ok(names)

@@ -6,7 +6,7 @@ use crate::base::keys;
 use crate::model::uses::UseDetails;
 
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
-/// Between a repository and a revision, in the address of a page on a forge.
+/// Between a repository and a revision, in the address of a repository's web page.
 const PAGES: [&str; 4] = ["/-/tree/", "/-/blob/", "/tree/", "/blob/"];
 
 #[derive(Clone, Debug, PartialEq)]

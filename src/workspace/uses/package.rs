@@ -56,7 +56,7 @@ pub struct Package {
     pub files: Files,
 }
 
-/// A hash that nobody can forge, and that git's change of line ends leaves as it is.
+/// A hash that nobody can fake, and that git's change of line ends leaves as it is.
 pub fn hash<'f>(files: impl IntoIterator<Item = (&'f String, &'f Blob)>) -> String {
     let line =
         |(path, blob): (&String, &Blob)| format!("{} {path:?}\n", digest::sha256_of_lines(blob.bytes()));
