@@ -223,9 +223,9 @@ fn an_empty_map_comes_and_goes_like_any_value() {
 #[test]
 fn hidden_characters_are_shown_as_escapes() {
     let sandbox = Sandbox::with("claude-code", "instructions: [a.md]");
-    let hidden = "gone\rbidi \u{202e} tag \u{e0048} bell \u{7} \u{9b}";
+    let hidden = "gone\u{8}bidi \u{202e} tag \u{e0048} bell \u{7} \u{9b}";
     sandbox.write("a.md", hidden);
-    sandbox.ok("plan").says(r"gone\rbidi \u{202e} tag \u{e0048} bell \u{7} \u{9b}");
+    sandbox.ok("plan").says(r"gone\u{8}bidi \u{202e} tag \u{e0048} bell \u{7} \u{9b}");
     let json = sandbox.ok("plan --json").says(r"\u202e tag \udb40\udc48").json();
     assert!(json["steps"][0]["diff"].as_str().unwrap().contains(hidden));
 }
