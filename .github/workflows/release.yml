@@ -12,8 +12,10 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, glibc: "2.17" }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, glibc: "2.17" }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
@@ -22,26 +24,34 @@ jobs:
         shell: bash
     env:
       TARGET: ${{ matrix.target }}
+      GLIBC: ${{ matrix.glibc }}
+      SUFFIX: ${{ contains(matrix.target, 'windows') && '.exe' || '' }}
     steps:
       - uses: actions/checkout@v4
-      - run: cargo install --locked --path . --root package --no-track
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup target add "$TARGET"
+      - name: Build for an old glibc, or for musl
+        if: runner.os == 'Linux'
+        run: |
+          pip install cargo-zigbuild
+          cargo zigbuild --locked --release --target "$TARGET${GLIBC:+.$GLIBC}"
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release --target "$TARGET"
       - name: Apply the example, check it and remove it
         run: |
           home=$(mktemp -d)
           for command in apply "plan --check" remove; do
             # shellcheck disable=SC2086
-            package/bin/adapters --home "$home" -C examples/team $command
+            "target/$TARGET/release/adapters" --home "$home" -C examples/team $command
           done
           git diff --exit-code
-      - name: Pack
-        run: |
-          cp README.md LICENSE package
-          package/bin/adapters man > package/adapters.1
-          tar -czf "adapters-$TARGET.tar.gz" -C package .
+      - run: python packaging/build.py "target/$TARGET/release/adapters$SUFFIX" "$TARGET" --out packages
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: adapters-*.tar.gz
+          path: packages/*
 
   publish:
     needs: build
@@ -53,7 +63,7 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum adapters-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft adapters-*.tar.gz SHA256SUMS
+          sha256sum adapters* > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft adapters* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
