@@ -58,6 +58,9 @@ pub enum Command {
         /// Exit 1 if anything would change
         #[arg(long)]
         check: bool,
+        /// Show every diff, however long
+        #[arg(long)]
+        diff: bool,
     },
     /// Write the manifest into the hosts' files
     Apply(Options),

@@ -91,7 +91,7 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     match command {
         Command::Init(hosts) => sync::init(workspace, &hosts.ids, out),
         Command::Import(hosts) => import::imported(workspace, &workspace.import(&hosts.ids)?, out),
-        Command::Plan { options, check } => sync::plan(workspace, &options.request(), check, out),
+        Command::Plan { options, check, diff } => sync::plan(workspace, &options.request(), check, diff, out),
         Command::Apply(options) => sync::written(&workspace.apply(&options.request())?, out),
         Command::Add(args) => uses::add(workspace, args, out),
         Command::Update(args) => uses::update(workspace, args, out),

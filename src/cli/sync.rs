@@ -8,11 +8,16 @@ use serde_json::{Value, json};
 use super::output::{Output, count, joined, some_of};
 use crate::base::machine::slashed;
 use crate::base::words::word;
-use crate::model::Subject;
 use crate::model::remark::{Remark, Remarks, Weight};
+use crate::model::{Noun, Subject};
 use crate::place::Workspace;
 use crate::reconcile::{Action, Plan, State, Step};
 use crate::workspace::Request;
+
+/// Past this many steps, a summary has a row for each folder rather than each file.
+const MAX_ROWS: usize = 30;
+/// Longer diffs than this are shown only on request.
+const MAX_DIFF_LINES: usize = 80;
 
 fn data(plan: &Plan, out: &mut Output) -> Result<()> {
     remarks(plan, out);
@@ -58,6 +63,12 @@ fn summary(steps: &[&Step], out: &mut Output) {
     for step in steps {
         let name = &step.subject.name;
         let place = step.file.strip_suffix(name).filter(|folder| folder.ends_with('/')).unwrap_or(&step.file);
+        // Each role, command and rule is a file of its own, and a project can have hundreds.
+        let has_own_file = matches!(step.subject.noun, Noun::Role | Noun::Command | Noun::Rule);
+        let place = place
+            .rfind('/')
+            .filter(|_| has_own_file && steps.len() > MAX_ROWS)
+            .map_or(place, |at| &place[..=at]);
         let (_, subjects) =
             places.entry((step.action, is_prepared(step), place)).or_insert((step, Vec::new()));
         subjects.extend((subjects.last() != Some(&&step.subject)).then_some(&step.subject));
@@ -71,17 +82,23 @@ fn summary(steps: &[&Step], out: &mut Output) {
 fn nothing_written(plan: &Plan) -> String {
     match plan.remarks.0.iter().filter(|remark| remark.kind > Weight::Skip).count() {
         0 => "Nothing to change.".to_owned(),
-        number => format!("Nothing to change, apart from {}.", count(number, "problem")),
+        number => format!("Nothing can be changed because of {}.", count(number, "problem")),
     }
 }
 
-pub fn plan(workspace: &Workspace, request: &Request, check: bool, out: &mut Output) -> Result<()> {
+pub fn plan(
+    workspace: &Workspace,
+    request: &Request,
+    check: bool,
+    all_diffs: bool,
+    out: &mut Output,
+) -> Result<()> {
     let nested = if check { workspace.nested() } else { Vec::new() };
     // The top of a repository need not have a manifest of its own.
     let is_project = nested.is_empty() || workspace.manifest_path().exists();
     let plan = if is_project { workspace.plan(request)? } else { Plan::default() };
     if is_project {
-        show(&plan, check, out);
+        show(&plan, check, all_diffs, out);
     }
     let mut result = if out.json { as_json(&plan) } else { json!({}) };
     let mut below = Vec::new();
@@ -94,7 +111,7 @@ pub fn plan(workspace: &Workspace, request: &Request, check: bool, out: &mut Out
             failed.remarks.error(&error);
             failed
         });
-        show(&plan, check, out);
+        show(&plan, check, all_diffs, out);
         let mut planned = as_json(&plan);
         planned["folder"] = folder.into();
         if !plan.changes.is_empty() {
@@ -108,17 +125,26 @@ pub fn plan(workspace: &Workspace, request: &Request, check: bool, out: &mut Out
     out.data(&result)
 }
 
-fn show(plan: &Plan, check: bool, out: &mut Output) {
-    let steps = writes(plan);
-    for step in &steps {
-        out.line(format_args!(
-            "{} {} in {} ({})",
-            action(step),
-            step.subject,
-            step.file,
-            joined(&step.hosts)
-        ));
-        show_diff(step, out);
+fn show(plan: &Plan, check: bool, all_diffs: bool, out: &mut Output) {
+    let mut steps = writes(plan);
+    let lines: usize =
+        steps.iter().map(|step| 1 + step.diff.as_ref().map_or(0, |it| it.lines().count())).sum();
+    if all_diffs || lines <= MAX_DIFF_LINES {
+        for step in &steps {
+            out.line(format_args!(
+                "{} {} in {} ({})",
+                action(step),
+                step.subject,
+                step.file,
+                joined(&step.hosts)
+            ));
+            show_diff(step, out);
+        }
+    } else {
+        // What is taken away comes last, where it is seen.
+        steps.sort_by_key(|step| step.action == Action::Remove);
+        summary(&steps, out);
+        out.line(format_args!("\nThe diffs have {lines} lines; `adapters plan --diff` shows them."));
     }
     match (steps.len(), plan.changes.is_empty()) {
         (0, true) => out.line(nothing_written(plan)),

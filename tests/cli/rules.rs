@@ -177,3 +177,14 @@ fn a_folder_keeps_its_links_and_its_odd_name_and_repeats_nothing_of_the_root() {
         sandbox.read("AGENTS.md").contains("Tabs.") && !sandbox.read("app/[id]/AGENTS.md").contains("Tabs.")
     );
 }
+
+#[test]
+fn a_long_plan_is_a_summary_until_the_diffs_are_asked_for() {
+    let sandbox = Sandbox::with("claude-code", "instructions: [rules/*.md]");
+    for number in 0..40 {
+        sandbox.write(&format!("rules/{number}.md"), format!("---\nglobs: {number}/**\n---\nNO ANY"));
+    }
+    let summary = sandbox.ok("plan").says("add  .claude/rules/  rule 0").never_says("NO ANY");
+    assert!(summary.stdout.lines().count() < 8, "{}", summary.stdout);
+    sandbox.ok("plan --diff").says("NO ANY");
+}
