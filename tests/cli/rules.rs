@@ -181,7 +181,7 @@ fn a_folder_keeps_its_links_and_its_odd_name_and_repeats_nothing_of_the_root() {
 #[test]
 fn a_long_plan_is_a_summary_until_the_diffs_are_asked_for() {
     let sandbox = Sandbox::with("claude-code", "instructions: [rules/*.md]");
-    for number in 0..40 {
+    for number in 0..50 {
         sandbox.write(&format!("rules/{number}.md"), format!("---\nglobs: {number}/**\n---\nNO ANY"));
     }
     let summary = sandbox.ok("plan").says("add  .claude/rules/  rule 0").never_says("NO ANY");
