@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::render::render;
 use crate::base::keys;
 use crate::base::machine::is_user_key;
-use crate::descriptor::Host;
+use crate::descriptor::{Host, Write};
 use crate::model::artifact::{Artifact, Content, Slot};
 use crate::model::remark::{Remark, Weight};
 use crate::model::setup::Setup;
@@ -76,7 +76,7 @@ impl<'a> Overlay<'a> {
         let Some(host) = self.workspace.catalog.get(id) else { return false };
         let spots = host.spots(Surface::Instructions, Scope::Project, &self.workspace.machine);
         own_place(&spots, self.ledger).is_some_and(|own| {
-            spots.iter().any(|spot| !spot.place.fragile && spot.hidden_by.contains(&own.key))
+            spots.iter().any(|spot| spot.place.write == Write::Always && spot.hidden_by.contains(&own.key))
         })
     }
 
