@@ -149,6 +149,8 @@ impl Rules<'_> {
             let mut edited = Vec::new();
             let advice = if wish.sources.is_empty() || matches!(wish.content, Content::Value(_)) {
                 "move the edit to the manifest".to_owned()
+            } else if wish.sources.iter().all(|key| key.starts_with(crate::descriptor::USED_FOLDER)) {
+                "it comes from `use:`, so make the edit there and run `adapters update`".to_owned()
             } else {
                 edited.extend(clashes.iter().map(|field| (*field).clone()));
                 let sources = wish.sources.iter().map(String::as_str).collect::<Vec<_>>().join(" or ");

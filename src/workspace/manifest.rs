@@ -114,7 +114,13 @@ impl ManifestFile {
         if let Ok(manifest) = serde::Deserialize::deserialize(&self.value) {
             return Ok(manifest);
         }
-        let (manifest, faults) = schema::read::<Manifest>(self.value.clone());
+        // A `null` takes something out of a manifest beneath this one, and says nothing by itself.
+        let mut own = Value::Null;
+        value::merge(&mut own, &self.value);
+        if let Ok(manifest) = serde::Deserialize::deserialize(&own) {
+            return Ok(manifest);
+        }
+        let (manifest, faults) = schema::read::<Manifest>(own);
         self.source.refuse(faults).map(|()| manifest)
     }
 

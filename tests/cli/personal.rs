@@ -238,3 +238,25 @@ fn a_hand_edit_shows_its_diff_and_source_and_keep_carries_it_back() {
     sandbox.run("keep").exits(1).says("its source has changed too");
     assert!(sandbox.read("AGENTS.md").contains("Uno.") && sandbox.read("team.md").contains("Eins."));
 }
+
+#[test]
+fn taking_a_server_out_with_null_does_not_break_the_guard() {
+    let sandbox = Sandbox::in_git("claude-code", &format!("{NEW_SERVER}guard: {{}}\n"));
+    sandbox.write(LOCAL, "servers: { new: null }").ok("apply");
+    let call = json!({"hook_event_name": "PreToolUse", "cwd": sandbox.project, "tool_name": "Bash", "tool_input": {"command": "ls"}});
+    sandbox.feed("guard check --host claude-code", call).exits(0).never_says("blocked");
+}
+
+#[test]
+fn an_ignored_folder_cannot_be_added_as_a_source() {
+    let sandbox = team("claude-code");
+    sandbox.skill("mine/diary", "").run("add ./mine").exits(1).says("git ignores that folder");
+    nothing_shows_in_git(&sandbox);
+}
+
+#[test]
+fn a_personal_rule_is_said_to_hold_only_where_something_enforces_it() {
+    let sandbox = team("codex");
+    sandbox.write(LOCAL, "permissions: { deny: { shell: [foo] } }").ok("apply");
+    sandbox.run("permissions check foo").says("nothing").never_says("guard");
+}

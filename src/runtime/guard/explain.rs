@@ -9,10 +9,12 @@ use super::policy::Policy;
 use super::verdict::Verdict;
 use crate::base::shell::Surroundings;
 use crate::descriptor::Host;
-use crate::model::Surface;
+use crate::model::manifest::LOCAL_FILE_NAME;
 use crate::model::permissions::{Decision, RuleKey};
 use crate::model::setup::Setup;
-use crate::place::{Site, Workspace};
+use crate::model::{Subject, Surface};
+use crate::place::{Site, View, Workspace};
+use crate::reconcile::Ledger;
 use crate::surfaces::permissions::enforcement::{Enforcer, enforcer_of, needs_guard};
 use crate::workspace::Request;
 use crate::workspace::loaded::Loaded;
@@ -50,7 +52,14 @@ pub fn explain(workspace: &Workspace, request: &Request, line: &str) -> Result<V
     let site = workspace.site(&ids, &loaded.ledger, request.fallback_user);
     let verdict_of = |host: &&Host| {
         let verdict = policy.judge_with(&activity, host, false)?;
-        let enforced_by = verdict.as_ref().map(|it| enforcer(it, &activity, &loaded.setup, host, &site));
+        let enforced_by = verdict.as_ref().map(|it| match it {
+            Verdict::Rule { rule, file, .. }
+                if file.ends_with(LOCAL_FILE_NAME) && !loaded.setup.permissions.contains(rule) =>
+            {
+                enforcer_of_personal_rule(host, &loaded.ledger)
+            }
+            _ => enforcer(it, &activity, &loaded.setup, host, &site),
+        });
         let decision =
             verdict.as_ref().map(Verdict::decision).filter(|_| enforced_by != Some(Enforcer::Nothing));
         let is_refused = verdict.as_ref().is_some_and(|verdict| {
@@ -71,6 +80,24 @@ pub fn explain(workspace: &Workspace, request: &Request, line: &str) -> Result<V
         })
     };
     site.hosts.iter().map(verdict_of).collect()
+}
+
+/// A personal rule may change no tracked file, so it holds only through what `apply` could write.
+fn enforcer_of_personal_rule(host: &Host, ledger: &Ledger<'_>) -> Enforcer {
+    let records = || {
+        let all =
+            ledger.lock.files.iter().flat_map(|(key, file)| file.artifacts.iter().map(move |it| (key, it)));
+        all.filter(|(_, record)| record.owners.contains(host.id()))
+    };
+    if records().any(|(_, record)| record.subject == Subject::GUARD) {
+        Enforcer::Guard
+    } else if records()
+        .any(|(key, it)| it.subject.surface() == Some(Surface::Permissions) && ledger.is_ignored(key))
+    {
+        Enforcer::Host
+    } else {
+        Enforcer::Nothing
+    }
 }
 
 fn enforcer<'a>(

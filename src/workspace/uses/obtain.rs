@@ -11,7 +11,9 @@ use super::package::{Destination, Package};
 use super::recognize::Reading;
 use super::{Named, Resolver, Used, cache, review, select, tree};
 use crate::base::keys;
+use crate::base::machine::normalize;
 use crate::model::Noun;
+use crate::model::manifest::LOCAL_FILE_NAME;
 use crate::model::uses::Pin;
 
 impl Resolver<'_> {
@@ -89,6 +91,12 @@ impl Resolver<'_> {
                 let folder = dunce::canonicalize(from_home.unwrap_or(self.workspace.root.join(folder)))
                     .context("there is no such folder")?;
                 ensure!(folder.join(&origin.path) != self.workspace.root, "a manifest cannot use itself");
+                let git = &self.workspace.git;
+                ensure!(
+                    !git.top().is_some_and(|top| folder.starts_with(top))
+                        || !git.ignores(&normalize(&folder.join(&origin.path))),
+                    "git ignores that folder, so its files must not reach tracked ones; commit it, or name its files in {LOCAL_FILE_NAME}"
+                );
                 (tree::read_folder(&folder, machine)?, None)
             }
             Location::Repository(url) => {

@@ -33,7 +33,7 @@ pub fn read_folder(folder: &Path, machine: &Arc<Machine>) -> Result<Files> {
     let folder =
         dunce::canonicalize(folder).ok().filter(|it| it.is_dir()).context("there is no such folder")?;
     let git = Git::around(&folder, machine);
-    // A folder that is ignored as a whole was named on purpose.
+    // A folder that another repository ignores as a whole was named on purpose.
     let git = if git.ignores(&folder) { Git::none(machine) } else { git };
     let (mut files, mut bytes) = (Files::new(), 0);
     for path in git.files(&folder) {
