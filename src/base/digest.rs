@@ -43,9 +43,13 @@ pub fn of_path(path: &std::path::Path) -> String {
 
 /// The order of keys does not count, and `30` is `30.0`.
 pub fn of_value(value: &Value) -> String {
+    let of_json = |value: &Value| of_bytes(&serde_json::to_vec(value).unwrap_or_default());
+    if value.is_string() {
+        return of_json(value);
+    }
     let mut canonical = with_integers(value);
     canonical.sort_all_objects();
-    of_bytes(&serde_json::to_vec(&canonical).unwrap_or_default())
+    of_json(&canonical)
 }
 
 /// `value` with each whole number as an integer.

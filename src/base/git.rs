@@ -4,6 +4,7 @@
 //! program that a repository's configuration names is started. Each file is read when a question
 //! first needs it. Every path here is absolute, with the links in its folders already followed.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -25,7 +26,8 @@ pub struct Git {
     machine: Arc<Machine>,
     /// The top folder of the work tree.
     top: Option<PathBuf>,
-    folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+    /// By their paths as text, which hashes sooner than a path does.
+    folders: Mutex<HashMap<OsString, Arc<Folder>>>,
     /// The text to take for some lists of rules, in place of what the disk has.
     assumed: Mutex<Assumed>,
     /// False to go by the rules that a clone has too.
@@ -109,7 +111,13 @@ impl Git {
     /// True if `git add --all` would leave `path` out. It need not exist. A file that was added by
     /// force is not ignored, and neither is a folder that holds one.
     pub fn ignores(&self, path: &Path) -> bool {
-        self.top.is_some() && self.ignores_as(path, path.symlink_metadata().is_ok_and(|it| it.is_dir()))
+        let Some(holder) = self.holder(path) else { return false };
+        match [true, false].map(|is_folder| holder.ignores(path, is_folder)) {
+            // Only a rule for folders alone needs a look at the disk.
+            [as_folder, as_file] if as_folder == as_file => as_file,
+            [as_folder, _] if path.symlink_metadata().is_ok_and(|it| it.is_dir()) => as_folder,
+            [_, as_file] => as_file,
+        }
     }
 
     /// Like [`Git::ignores`], for a caller that knows whether `path` is, or will be, a folder.
@@ -136,7 +144,7 @@ impl Git {
                 // Git, too, passes over a folder that it may not read.
                 let Ok(entry) = entries.next()? else { continue };
                 let is_folder = entry.file_type().is_dir();
-                let is_gits = entry.file_name() == ".git" || (is_folder && is_repository(entry.path()));
+                let is_gits = entry.file_name() == ".git" || (is_folder && self.is_nested(entry.path()));
                 let is_ignored = !is_gits && self.ignores_as(entry.path(), is_folder);
                 if is_folder && (is_gits || is_ignored) {
                     entries.skip_current_dir();
@@ -147,6 +155,11 @@ impl Git {
                 }
             }
         })
+    }
+
+    /// True for the top of a repository inside this one, or of any if there is none.
+    fn is_nested(&self, folder: &Path) -> bool {
+        self.folder(folder).map_or_else(|| is_repository(folder), |known| known.parent.is_none())
     }
 
     /// The top of the checkout that this work tree was added to, or else its own.
@@ -160,10 +173,14 @@ impl Git {
         Some(self.folder(self.top()?)?.repository.git_dir.clone()).filter(|folder| folder.is_dir())
     }
 
+    /// False if git checks links out as text files.
+    pub fn has_links(&self) -> bool {
+        self.top().and_then(|top| self.folder(top)).is_none_or(|top| top.repository.has_links)
+    }
+
     /// Like [`files::follow`], but a link that was checked out as a text file is a link too.
     pub fn follow(&self, base: &Path, relative: &Path) -> Result<PathBuf> {
-        let top = self.top().and_then(|top| self.folder(top));
-        if top.is_none_or(|top| top.repository.has_links) {
+        if self.has_links() {
             return files::follow(base, relative);
         }
         files::follow_by(base, relative, |path| fs::read_link(path).ok().or_else(|| self.link_as_text(path)))
@@ -225,12 +242,12 @@ impl Git {
 
     fn rules_in(&self, folder: &Path, repository: &Repository) -> Gitignore {
         let file = folder.join(IGNORE_FILE);
-        // Git does not follow a link of this name.
-        if file.is_symlink() {
-            Gitignore::empty()
-        } else {
-            self.read_rules(folder, &file, repository.ignores_case)
-        }
+        let has_rules = match file.symlink_metadata() {
+            // Git does not follow a link of this name.
+            Ok(found) => !found.is_symlink(),
+            Err(_) => self.assumed.lock().expect("no holder panics").contains_key(&file),
+        };
+        if has_rules { self.read_rules(folder, &file, repository.ignores_case) } else { Gitignore::empty() }
     }
 
     /// The rules in `file`, which apply below `folder`.
@@ -254,7 +271,7 @@ impl Git {
 
     fn folder(&self, path: &Path) -> Option<Arc<Folder>> {
         let top = self.top()?;
-        if let Some(known) = self.folders.lock().expect("no holder panics").get(path) {
+        if let Some(known) = self.folders.lock().expect("no holder panics").get(path.as_os_str()) {
             return Some(known.clone());
         }
         if !path.starts_with(top) {
@@ -276,7 +293,7 @@ impl Git {
             }
         };
         let mut folders = self.folders.lock().expect("no holder panics");
-        Some(folders.entry(path.to_owned()).or_insert(folder.into()).clone())
+        Some(folders.entry(path.into()).or_insert(folder.into()).clone())
     }
 }
 

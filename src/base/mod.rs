@@ -12,6 +12,7 @@ pub mod keys;
 pub mod machine;
 pub mod markdown;
 pub mod memo;
+pub mod parallel;
 pub mod patch;
 pub mod process;
 pub mod schema;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind};
 use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -51,26 +52,29 @@ impl<T> std::ops::Deref for OneOrMany<T> {
     }
 }
 
+/// The schema as it is published.
 pub fn of<T: JsonSchema>() -> Value {
-    let mut settings = schemars::generate::SchemaSettings::draft2020_12();
+    let mut settings = SchemaSettings::draft2020_12();
     // Every key has an empty default, which tells a reader nothing.
     let drop_default = |schema: &mut schemars::Schema| drop(schema.remove("default"));
     settings.transforms.push(Box::new(schemars::transform::RecursiveTransform(drop_default)));
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
+/// What `document` needs of the schema, since compiling it all would take a fifth of a short run.
+fn needed_by<T: JsonSchema>(document: &Value) -> Value {
+    // This draft says the same, and its own meta-schema compiles far sooner.
+    let settings = SchemaSettings::draft07().with(|it| it.definitions_path = "/$defs".into());
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let keys = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    keys.filter(|(key, _)| document.get(key).is_none()).for_each(|(_, rules)| *rules = true.into());
+    schema
+}
+
 /// What can be read of `document` once its invalid parts are set aside, and the faults in those
 /// parts. Later checks can thus report their faults in the same run.
 pub fn read<T: JsonSchema + DeserializeOwned + Default>(mut document: Value) -> (T, Vec<Fault>) {
-    let schema = of::<T>();
-    let validator = jsonschema::validator_for(&schema).expect("a generated schema");
-    let mut report = Report { schema: &schema, faults: Vec::new(), invalid: Vec::new() };
-    validator.iter_errors(&document).for_each(|error| report.explain(&error));
-    let Report { mut faults, mut invalid, .. } = report;
-    // From the back, so that indexes into lists stay true.
-    invalid.sort_by_key(|path| path.iter().map(|step| (step.len(), step.clone())).collect::<Vec<_>>());
-    invalid.dedup();
-    invalid.iter().rev().for_each(|path| drop(value::remove(&mut document, path)));
+    let mut faults = set_aside_invalid(&needed_by::<T>(&document), &mut document);
     let typed = serde_json::from_value(document).unwrap_or_else(|error| {
         if faults.is_empty() {
             faults.push(Fault::new::<&str>(&[], error.to_string()));
@@ -78,6 +82,18 @@ pub fn read<T: JsonSchema + DeserializeOwned + Default>(mut document: Value) -> 
         T::default()
     });
     (typed, faults)
+}
+
+fn set_aside_invalid(schema: &Value, document: &mut Value) -> Vec<Fault> {
+    let validator = jsonschema::validator_for(schema).expect("a generated schema");
+    let mut report = Report { schema, faults: Vec::new(), invalid: Vec::new() };
+    validator.iter_errors(document).for_each(|error| report.explain(&error));
+    let Report { faults, mut invalid, .. } = report;
+    // From the back, so that indexes into lists stay true.
+    invalid.sort_by_key(|path| path.iter().map(|step| (step.len(), step.clone())).collect::<Vec<_>>());
+    invalid.dedup();
+    invalid.iter().rev().for_each(|path| drop(value::remove(document, path)));
+    faults
 }
 
 struct Report<'a> {

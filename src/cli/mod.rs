@@ -87,18 +87,6 @@ fn run(Cli { command, global }: Cli, out: &mut Output) -> Result<()> {
     if let Command::Render { os: Some(os), .. } = &command {
         workspace.machine = Machine::clone(&workspace.machine).on(*os).into();
     }
-    if matches!(
-        command,
-        Command::Plan { .. }
-            | Command::Apply(_)
-            | Command::Add(_)
-            | Command::Remove(_)
-            | Command::Doctor { .. }
-            | Command::Inventory { .. }
-    ) {
-        // These go in and out of parallel work, and a thread outside the pool would sleep each time.
-        let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
-    }
     let workspace = &workspace;
     match command {
         Command::Init(hosts) => sync::init(workspace, &hosts.ids, out),

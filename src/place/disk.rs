@@ -1,6 +1,7 @@
 //! From keys to real paths. This is the boundary that a cloned project cannot cross.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{DirEntry, FileType};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
@@ -184,15 +185,19 @@ impl<'a> Disk<'a> {
         let Some((start, end)) = name.split_once('*') else {
             return self.exists(pattern).then(|| pattern.to_owned()).into_iter().collect();
         };
-        let listing = self.real(folder).ok().and_then(|folder| std::fs::read_dir(folder).ok());
-        let names =
-            listing.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        let mut keys: Vec<String> = names
-            .filter(|name| name.starts_with(start) && name.ends_with(end))
-            .map(|name| format!("{folder}/{name}"))
-            .collect();
-        keys.sort();
-        keys
+        let fits = |key: &String| keys::file_name(key).starts_with(start) && key.ends_with(end);
+        self.listing(folder).into_iter().map(|(key, _)| key).filter(fits).collect()
+    }
+
+    /// The key and kind of all that `folder` holds, sorted.
+    fn listing(&self, folder: &str) -> Vec<(String, FileType)> {
+        let entries = self.real(folder).ok().and_then(|folder| std::fs::read_dir(folder).ok());
+        let describe = |entry: DirEntry| {
+            Some((format!("{folder}/{}", entry.file_name().to_str()?), entry.file_type().ok()?))
+        };
+        let mut listing: Vec<_> = entries.into_iter().flatten().flatten().filter_map(describe).collect();
+        listing.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        listing
     }
 
     /// The key of each file below `folder`, through links too.
@@ -202,10 +207,13 @@ impl<'a> Disk<'a> {
         // Links can lead in circles, or many times to one folder.
         let mut entered = foldhash::HashSet::from_iter([real]);
         while let Some(folder) = pending.pop() {
-            for key in self.matching(&format!("{folder}/*")) {
-                match self.real(&key) {
-                    _ if files::LITTER.contains(&keys::file_name(&key)) => {}
-                    Ok(real) if real.is_dir() => pending.extend(entered.insert(real).then_some(key)),
+            for (key, kind) in self.listing(&folder) {
+                if files::LITTER.contains(&keys::file_name(&key)) {
+                    continue;
+                }
+                let may_be_link = !kind.is_file() || !self.workspace.git.has_links();
+                match may_be_link.then(|| self.real(&key)) {
+                    Some(Ok(real)) if real.is_dir() => pending.extend(entered.insert(real).then_some(key)),
                     _ => files.push(key),
                 }
             }

@@ -1,7 +1,8 @@
 //! Whose place a file stands in, among all the places that descriptors name.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::base::keys;
 use crate::base::machine::Machine;
@@ -74,7 +75,7 @@ pub struct KnownPlaces<'a> {
 impl<'a> KnownPlaces<'a> {
     pub fn of(surface: Surface, catalog: &'a Catalog, scope: Scope, machine: &Arc<Machine>) -> Self {
         let is_in_folders = matches!(surface, Surface::Skills | Surface::Agents | Surface::Commands);
-        let mut readers: HashMap<(String, bool), Vec<_>> = HashMap::new();
+        let mut readers: HashMap<(String, bool), Vec<_>> = HashMap::default();
         for host in catalog.hosts() {
             let mut add = |spots: Vec<Spot<'a>>, is_folder: bool| {
                 for (rank, spot) in spots.into_iter().enumerate() {
@@ -90,7 +91,7 @@ impl<'a> KnownPlaces<'a> {
                 add(host.prompt_spots(surface, scope, machine), true);
             }
         }
-        let mut by_key = HashMap::new();
+        let mut by_key = HashMap::default();
         for ((key, is_folder), mut readers) in readers {
             let claims = |host: &Host| {
                 let signs = host

@@ -43,8 +43,8 @@ pub struct Sources<'a> {
     git: Arc<Git>,
     /// True for one person's manifest.
     reads_ignored: bool,
-    /// Where each folder that holds a source leads.
-    folders: Memo<PathBuf>,
+    /// Where each source, and each folder that holds one, leads.
+    followed: Memo<PathBuf>,
 }
 
 impl<'a> Sources<'a> {
@@ -55,7 +55,7 @@ impl<'a> Sources<'a> {
     }
 
     pub fn in_repository(root: &'a Path, confined: bool, machine: &'a Machine, git: Arc<Git>) -> Sources<'a> {
-        Sources { root, confined, machine, git, reads_ignored: false, folders: Memo::default() }
+        Sources { root, confined, machine, git, reads_ignored: false, followed: Memo::default() }
     }
 
     pub fn with_ignored(self) -> Sources<'a> {
@@ -109,16 +109,18 @@ impl<'a> Sources<'a> {
 
     /// `path` with its links followed.
     pub fn real(&self, path: &Path) -> Result<PathBuf> {
-        let relative = path.strip_prefix(self.root).unwrap_or(path);
-        let real = match relative.parent().and_then(Path::to_str).zip(relative.file_name()) {
-            Some((folder, name)) => {
-                (self.folders.get_or_try(folder, || self.git.follow(self.root, Path::new(folder))))
-                    .and_then(|folder| self.git.follow(&folder, Path::new(name)))
-            }
-            None => self.git.follow(self.root, relative),
-        };
+        let real = self.follow(path.strip_prefix(self.root).unwrap_or(path));
         let checked = real.and_then(|real| if self.confined { confine(self.root, real) } else { Ok(real) });
         checked.with_context(|| self.name(path))
+    }
+
+    fn follow(&self, relative: &Path) -> Result<PathBuf> {
+        match (relative.to_str(), relative.parent(), relative.file_name()) {
+            (Some(key), Some(folder), Some(name)) => {
+                self.followed.get_or_try(key, || self.git.follow(&self.follow(folder)?, Path::new(name)))
+            }
+            _ => self.git.follow(self.root, relative),
+        }
     }
 
     /// Every file below the real folder `folder`, less what git ignores in it.
@@ -181,7 +183,7 @@ impl<'a> Sources<'a> {
         };
         let mut paths = Vec::new();
         if base.is_dir() {
-            let walk = WalkDir::new(&base).min_depth(1).max_depth(depth).sort_by_file_name();
+            let walk = WalkDir::new(&base).min_depth(1).max_depth(depth);
             let mut entries = walk.into_iter().filter_entry(visible);
             while let Some(entry) = entries.next().transpose()? {
                 let inner = entry.path().strip_prefix(&base)?;
@@ -200,6 +202,8 @@ impl<'a> Sources<'a> {
                 }
             }
         }
+        // A sorted walk would list the folders at its last level too.
+        paths.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(paths)
     }
 }

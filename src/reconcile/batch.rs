@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::change::{Change, Overtaken, Stage};
+use crate::base::parallel::WORTH_THREADS;
 use crate::model::artifact::Blob;
 
 pub struct Failure<'a> {
@@ -56,7 +57,7 @@ pub fn make_all(changes: &[Change]) -> Result<(), Failure<'_>> {
     for stage in changes.chunk_by(|one, next| one.stage() == next.stage()) {
         let mut units = units(stage);
         let outcomes: Vec<(&Unit<'_>, Result<()>)> = match stage[0].stage() {
-            Stage::DeleteFiles | Stage::Write if are_apart(&units) => {
+            Stage::DeleteFiles | Stage::Write if stage.len() >= WORTH_THREADS && are_apart(&units) => {
                 // From one queue, the largest first, so that all threads end together.
                 units.sort_by_key(|unit| Reverse(unit.inside.len()));
                 units.iter().par_bridge().map(Unit::make).collect()

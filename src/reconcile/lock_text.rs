@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::lock::{Lock, Record};
 use crate::base::conflicts;
-use crate::base::{digest, files, secrets};
+use crate::base::{digest, files, parallel, secrets};
 use crate::model::Surface;
 use crate::model::artifact::Slot;
 
@@ -78,15 +79,19 @@ pub fn parse(bytes: &[u8], name: &str) -> Result<Parsed> {
 impl Rows {
     fn read(&mut self, text: &str, name: &str) -> Result<()> {
         #[derive(Deserialize)]
-        struct Head<'a> {
+        struct Head<Rows> {
             version: u64,
-            #[serde(borrow)]
-            rows: Option<&'a RawValue>,
+            rows: Option<Rows>,
         }
         let damaged = |error: serde_json::Error| {
             anyhow!(Damaged(format!("{name}:{}:{}", error.line(), error.column())))
         };
-        let Head { version, rows } = serde_json::from_str(text).map_err(damaged)?;
+        // A newer release may have other rows, and is still told by its version.
+        let version_alone = |_| {
+            serde_json::from_str(text).map(|it: Head<IgnoredAny>| Head { version: it.version, rows: None })
+        };
+        let Head::<Vec<&RawValue>> { version, rows } =
+            serde_json::from_str(text).or_else(version_alone).map_err(damaged)?;
         ensure!(version <= VERSION, "{name} has version {version}, which needs a newer adapters");
         if version == 1 {
             let mut lock: Lock = serde_json::from_str(text).map_err(damaged)?;
@@ -98,19 +103,19 @@ impl Rows {
             unite(&mut self.rest, serde_json::to_value(lock)?);
             return Ok(());
         }
-        let Some(Ok(rows)) = rows.map(|rows| serde_json::from_str::<Vec<&RawValue>>(rows.get())) else {
-            bail!(Damaged(name.to_owned()));
+        let Some(rows) = rows else { bail!(Damaged(name.to_owned())) };
+        let damaged = |row: &RawValue| {
+            let line = text.find(row.get()).map_or(0, |at| text[..at].matches('\n').count()) + 1;
+            Damaged(format!("{name}:{line}"))
         };
-        for row in rows.into_iter().map(RawValue::get) {
-            let damaged = |_| {
-                let line = text.find(row).map_or(0, |at| text[..at].matches('\n').count()) + 1;
-                Damaged(format!("{name}:{line}"))
-            };
-            if row.starts_with('[') {
-                self.artifacts.push(serde_json::from_str(row).map_err(damaged)?);
-            } else if row.starts_with('{') {
-                unite(&mut self.rest, serde_json::from_str(row).map_err(damaged)?);
-            }
+        let (artifacts, others): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.get().starts_with('['));
+        let parse = |row: &&RawValue| serde_json::from_str(row.get()).map_err(|_| damaged(row));
+        for artifact in parallel::map(&artifacts, artifacts.len(), parse) {
+            self.artifacts.push(artifact?);
+        }
+        for row in others.into_iter().filter(|row| row.get().starts_with('{')) {
+            unite(&mut self.rest, serde_json::from_str(row.get()).map_err(|_| damaged(row))?);
         }
         Ok(())
     }

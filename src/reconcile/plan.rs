@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::change::Change;
@@ -15,6 +14,7 @@ use super::lock::{FileRecord, Lock, Record};
 use super::originals::Original;
 use super::planner::Planner;
 use super::rules::Action;
+use crate::base::parallel;
 use crate::model::Subject;
 use crate::model::artifact::{Artifact, Content};
 use crate::model::found::Found;
@@ -114,13 +114,14 @@ impl Plan {
             wanted.entry(artifact.file.clone()).or_default().push(artifact);
         }
         wanted.retain(|key, _| !selection.untouched.contains(key));
+        let wanted = Vec::from_iter(wanted);
         let planner = Planner { ledger, selection };
-        let plan_file = |(key, wanted): (&String, &Vec<&Artifact>)| {
+        let plan_file = |(key, wanted): &(String, Vec<&Artifact>)| {
             let old = lock.files.get(key);
             let (new, part) = planner.file(key, old.map_or(&FileRecord::default(), |old| old), wanted)?;
             Ok((old.filter(|old| ***old == new).cloned().unwrap_or_else(|| Arc::new(new)), part))
         };
-        let planned: Vec<Result<_>> = wanted.par_iter().map(plan_file).collect();
+        let planned: Vec<Result<_>> = parallel::map(&wanted, artifacts.len().max(wanted.len()), plan_file);
         let mut plan = Plan::default();
         plan.steps.reserve(planned.iter().flatten().map(|(_, part)| part.steps.len()).sum());
         // A new file often needs a new folder too.

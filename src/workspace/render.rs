@@ -1,8 +1,7 @@
 //! From a [`Setup`] and its hosts to artifacts and remarks. The disk is seen only through the site's view.
 
-use rayon::prelude::*;
-
 use super::manual_steps;
+use crate::base::parallel;
 use crate::base::words::word;
 use crate::descriptor::Host;
 use crate::model::Surface;
@@ -51,15 +50,15 @@ impl Gatherer<'_> {
 }
 
 pub fn render(setup: &Setup, site: &Site<'_>) -> Rendered {
-    let render_one = |(surface, handler): (Surface, &dyn surfaces::Handler)| {
+    let render_one = |&(surface, handler): &(Surface, &dyn surfaces::Handler)| {
         let mut part = Rendered::default();
         if handler.is_used(setup) {
             handler.render(setup, site, &mut part);
         }
         (surface, part)
     };
-    let parts: Vec<(Surface, Rendered)> =
-        surfaces::all().collect::<Vec<_>>().into_par_iter().map(render_one).collect();
+    let things = setup.sources().count() + setup.servers.len();
+    let parts = parallel::map(&Vec::from_iter(surfaces::all()), things * site.hosts.len(), render_one);
     let mut out = Rendered { remarks: setup.remarks.clone(), ..Rendered::default() };
     for source in &setup.unreadable {
         let reason = format!("{:#}", source.error);

@@ -1,6 +1,6 @@
 //! Finds every file that stands in a place which some descriptor names.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::base::git::Entry;
 use crate::base::keys;

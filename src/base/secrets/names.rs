@@ -59,9 +59,9 @@ fn set_of(list: &str) -> HashSet<&str> {
     list.split_ascii_whitespace().collect()
 }
 
-/// The words of `snake_case`, `--kebab-case` or `camelCase`, in lower case and in the singular.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
+/// The words of `snake_case`, `--kebab-case` or `camelCase`, in lower case and with spaces between.
+fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len() * 2);
     let mut follows_lower = false;
     for c in name.chars() {
         if follows_lower && c.is_ascii_uppercase() {
@@ -70,11 +70,11 @@ fn words(name: &str) -> Vec<String> {
         follows_lower = c.is_ascii_lowercase();
         spaced.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
     }
-    let singular = |word: &str| match word.strip_suffix('s') {
-        Some(stem) if !stem.ends_with('s') => stem.to_owned(),
-        _ => word.to_owned(),
-    };
-    spaced.split_whitespace().map(singular).collect()
+    spaced
+}
+
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').filter(|stem| !stem.ends_with('s')).unwrap_or(word)
 }
 
 fn says_secret(word: &str) -> bool {
@@ -84,34 +84,34 @@ fn says_secret(word: &str) -> bool {
 }
 
 pub fn hint(name: &str) -> Hint {
-    let mut words = words(name);
-    let is_qualifier =
-        |word: &String| QUALIFIERS.contains(word.as_str()) || word.bytes().all(|it| it.is_ascii_digit());
+    if name.is_empty() {
+        return Hint::Unknown;
+    }
+    let spaced = spaced(name);
+    let mut words: Vec<&str> = spaced.split_ascii_whitespace().map(singular).collect();
+    let is_qualifier = |word: &&str| QUALIFIERS.contains(word) || word.bytes().all(|it| it.is_ascii_digit());
     while words.last().is_some_and(is_qualifier) {
         words.pop();
     }
-    let Some((last, before)) = words.split_last() else { return Hint::Unknown };
-    if last == "key" && before.iter().any(|word| word == "public" || word == "publishable") {
+    let Some((&last, before)) = words.split_last() else { return Hint::Unknown };
+    if last == "key" && before.iter().any(|word| ["public", "publishable"].contains(word)) {
         return Hint::Public;
     }
-    if PUBLIC.contains(last.as_str()) || (last == "sid" && !before.is_empty()) {
+    if PUBLIC.contains(last) || (last == "sid" && !before.is_empty()) {
         // Some services call the credential itself an id, as in `SESSION_ID` and `SECRET_ID`.
-        let is_login = last == "id" && before.last().is_some_and(|it| it == "session" || it == "secret");
+        let is_login = last == "id" && before.last().is_some_and(|it| ["session", "secret"].contains(it));
         return if is_login { Hint::Maybe } else { Hint::Public };
     }
-    if ABOUT.contains(last.as_str()) {
+    if ABOUT.contains(last) {
         return Hint::Unknown;
     }
-    let is_secret_key = last == "key" && before.iter().any(|word| SECRET_KEYS.contains(word.as_str()));
-    let is_switch = before.first().is_some_and(|word| NEVER.contains(word.as_str()));
+    let is_secret_key = last == "key" && before.iter().any(|word| SECRET_KEYS.contains(word));
+    let is_switch = before.first().is_some_and(|word| NEVER.contains(word));
     if (says_secret(last) || is_secret_key) && !is_switch {
         let is_password = last.contains("pass") || last.contains("pw") || last == "pin";
         return if is_password { Hint::Password } else { Hint::Secret };
     }
-    if words
-        .iter()
-        .any(|word| says_secret(word) || word.ends_with("key") || MAYBE_WORDS.contains(word.as_str()))
-    {
+    if words.iter().any(|word| says_secret(word) || word.ends_with("key") || MAYBE_WORDS.contains(word)) {
         return Hint::Maybe;
     }
     Hint::Unknown

@@ -116,9 +116,6 @@ fn in_address(text: &str, start: usize) -> Option<Range<usize>> {
 /// The value that `name` is given, as in `name=value`, `"name": "value"` and `--name value`.
 fn value_after(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
     let word = &text[name.clone()];
-    if names::hint(word) == Hint::Unknown && !super::is_login_flag(word) {
-        return None;
-    }
     let after = &text[name.end..];
     let sign = after.trim_start_matches(['"', '\'', '\\']).trim_start_matches(' ');
     let (rest, is_prose) = match sign.strip_prefix(['=', ':']) {
@@ -127,6 +124,9 @@ fn value_after(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
         None if word.starts_with('-') && after.starts_with(' ') => (after.trim_start_matches(' '), false),
         None => return None,
     };
+    if names::hint(word) == Hint::Unknown && !super::is_login_flag(word) {
+        return None;
+    }
     let rest = rest.strip_prefix('\\').unwrap_or(rest);
     let start = text.len() - rest.len();
     if let Some(quote) = rest.chars().next().filter(|c| "\"'".contains(*c)) {

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::adopted::{AdoptedEntry, credentials_to_keep, why_kept};
@@ -15,7 +14,7 @@ use super::launch::{fails_on_windows, withheld_variables};
 use super::listing::Listed;
 use super::place::{Placement, ServerFile, place};
 use crate::base::machine::Os;
-use crate::base::secrets;
+use crate::base::{parallel, secrets};
 use crate::document::{Document, value};
 use crate::model::artifact::{Artifact, Content};
 use crate::model::remark::{Remarks, Weight};
@@ -37,8 +36,9 @@ pub fn render(servers: &[WantedServer], site: &Site<'_>, out: &mut Rendered) {
         }
     }
     let start = out.artifacts.len();
-    let parts: Vec<Rendered> =
-        servers.par_iter().map(|wanted| render_one(wanted, &placements, barred.clone(), site)).collect();
+    let parts = parallel::map(servers, servers.len() * placements.len(), |wanted| {
+        render_one(wanted, &placements, barred.clone(), site)
+    });
     out.artifacts.reserve_exact(parts.iter().map(|part| part.artifacts.len()).sum());
     parts.into_iter().for_each(|part| out.extend(part));
     // A file that stays empty is not created, and then hides nothing.
