@@ -123,12 +123,14 @@ impl Toolbox {
 
     /// Serves MCP on stdin and stdout until the client closes them.
     pub fn serve(self) -> Result<()> {
-        serve::stdio(self)
+        serve::stdio(Arc::new(self))
     }
 }
 
 impl Tools for Toolbox {
-    const STRUCTURED: bool = true;
+    fn is_structured(&self) -> bool {
+        true
+    }
 
     fn identity(&self) -> (String, String) {
         (self.spec.name().to_owned(), self.spec.template.version.clone())

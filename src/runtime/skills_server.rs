@@ -1,6 +1,7 @@
 //! Lists and reads skills over MCP, for a host that has no skills of its own.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -21,7 +22,7 @@ pub fn run(machine: &Machine, folders: &[PathBuf]) -> Result<()> {
         Skill::read(&machine.cwd.join(folder), &sources)?
             .with_context(|| format!("{} holds no skill", folder.display()))
     };
-    serve::stdio(Skills(folders.iter().map(read).collect::<Result<_>>()?))
+    serve::stdio(Arc::new(Skills(folders.iter().map(read).collect::<Result<_>>()?)))
 }
 
 impl Skills {

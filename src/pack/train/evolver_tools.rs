@@ -1,6 +1,7 @@
 //! The MCP server of a learner that is a host: the check, trial runs, the budget and the template's own tools.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -71,7 +72,13 @@ pub fn serve_learner(workspace: &Workspace, folder: &Path) -> Result<()> {
         serde_json::from_slice(&std::fs::read(folder.join(SESSION)).context("this is no training session")?)?;
     let own = Toolbox::open(workspace, &folder.join(TEMPLATE))?.for_learner(&session.candidate);
     let template = tree::read(&folder.join(TEMPLATE))?;
-    serve::stdio(Server { workspace: workspace.clone(), folder: folder.to_owned(), session, template, own })
+    serve::stdio(Arc::new(Server {
+        workspace: workspace.clone(),
+        folder: folder.to_owned(),
+        session,
+        template,
+        own,
+    }))
 }
 
 impl Server {

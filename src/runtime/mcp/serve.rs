@@ -15,7 +15,9 @@ use crate::base::process;
 
 pub trait Tools: Send + Sync + 'static {
     /// The text of each result is JSON, and is given as structured content too.
-    const STRUCTURED: bool = false;
+    fn is_structured(&self) -> bool {
+        false
+    }
 
     /// The server's name and version.
     fn identity(&self) -> (String, String) {
@@ -34,8 +36,8 @@ pub trait Tools: Send + Sync + 'static {
     fn call(&self, name: &str, arguments: &Value) -> Result<String>;
 }
 
-struct Handler<T> {
-    tools: Arc<T>,
+struct Handler {
+    tools: Arc<dyn Tools>,
     /// Calls run one at a time, in the order in which they came.
     turn: tokio::sync::Mutex<()>,
 }
@@ -44,7 +46,7 @@ fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
     serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }
 
-impl<T: Tools> ServerHandler for Handler<T> {
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let mut config = ServerConfig::default();
         config.capabilities.tools = Some(Default::default());
@@ -72,7 +74,7 @@ impl<T: Tools> ServerHandler for Handler<T> {
         // On another thread, so that a slow tool does not keep a ping from its answer.
         let called = tokio::task::spawn_blocking(move || tools.call(&request.name, &arguments)).await;
         Ok(match called.unwrap_or_else(|error| Err(error.into())) {
-            Ok(text) if T::STRUCTURED => {
+            Ok(text) if self.tools.is_structured() => {
                 CallToolResult::structured(serde_json::from_str(&text).unwrap_or_default())
             }
             Ok(text) => CallToolResult::success(content(text)?),
@@ -83,9 +85,9 @@ impl<T: Tools> ServerHandler for Handler<T> {
 }
 
 /// Serves until the client closes stdin.
-pub fn stdio(tools: impl Tools) -> Result<()> {
+pub fn stdio(tools: Arc<dyn Tools>) -> Result<()> {
     process::block_on(async {
-        Handler { tools: Arc::new(tools), turn: Default::default() }
+        Handler { tools, turn: Default::default() }
             .serve((super::mended_lines(tokio::io::stdin()), tokio::io::stdout()))
             .await?
             .waiting()
