@@ -36,12 +36,14 @@ programs:
   "source .": { first: source, operands: text }
   cut: { operands: read, options: { text: -d -f -c }, harmless: true }
   diff: { operands: read, options: { text: -x -I -U }, harmless: true }
-  "sort shuf": { operands: read, options: { write: -o, text: -k -t -n } }
+  "sort shuf": { operands: read, options: { write: -o, text: -k -t -n }, prints: input }
   "grep egrep fgrep zgrep":
     first: text
     operands: read
     options: { pattern: -e --regexp, read: -f --file, filter: --include, text: -A -B -C -m -d }
     harmless: true
+    # All but a few lines of its input.
+    cases: [{ with: -v --invert-match, first: text, operands: read, prints: input, harmless: true }]
   "rg ag ack":
     first: text
     operands: read

@@ -63,6 +63,7 @@ agents:
   user: "{{ home }}/agents"
   suffix: .toml
   shape: { name: "{{ name }}", description: "{{ description }}", model: "{{ model }}", developer_instructions: "{{ prompt }}" }
+  described_at: [agents, "{{ name }}", description]
   keeps: [model_reasoning_effort]
   models: '^(gpt-|o\d|codex)'
   access: { read-only: { default_permissions: ":read-only" }, workspace: { default_permissions: ":workspace" } }

@@ -74,7 +74,7 @@ pub enum Command {
     Add(super::uses::Add),
     /// Move the pins of the sources, and show what changed
     Update(super::uses::Update),
-    /// Take a source or a server out of the manifest
+    /// Take a source, a server or a pack out of the manifest
     Drop {
         name: String,
         #[command(flatten)]

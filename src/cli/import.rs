@@ -4,14 +4,17 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::output::{Output, count, some_of};
-use crate::base::keys;
+use super::output::{Output, some_of};
+use crate::base::{keys, words};
 use crate::model::found::{Fate, Found};
-use crate::model::manifest::{self, LOCAL_FILE_NAME};
+use crate::model::manifest::{self, HostList, LOCAL_FILE_NAME};
 use crate::model::skill::FILE_NAME;
 use crate::model::{Subject, Surface};
 use crate::place::Workspace;
 use crate::reconcile::{Action, Plan};
+
+/// More hosts than this are counted, not named.
+const MAX_HOSTS: usize = 12;
 
 /// A row for each folder of sources, each file of entries, and each reason for leaving files.
 fn rows(plan: &Plan) -> Vec<Vec<String>> {
@@ -66,7 +69,7 @@ fn written_manifests(workspace: &Workspace, plan: &Plan) -> String {
 pub fn imported(workspace: &Workspace, plan: &Plan, out: &mut Output) -> Result<()> {
     out.table(&rows(plan));
     if plan.changes.is_empty() {
-        out.line(format_args!("Nothing new to import among {}.", count(plan.found.len(), "file")));
+        out.line("Nothing new to import.");
     } else if plan.found.is_empty() && plan.steps.is_empty() {
         out.line(format_args!(
             "Found nothing to import. Wrote a starter {} in {}.",
@@ -75,6 +78,11 @@ pub fn imported(workspace: &Workspace, plan: &Plan, out: &mut Output) -> Result<
         ));
     } else {
         let (name, flag) = (written_manifests(workspace, plan), workspace.scope.flag());
+        if let Ok(Some(HostList::Named(hosts))) = workspace.manifest().and_then(|it| Ok(it.typed()?.hosts))
+            && !hosts.is_empty()
+        {
+            out.line(format_args!("Hosts: {}.", words::some(&hosts, MAX_HOSTS)));
+        }
         out.line(format_args!("Wrote {name}. No host's file has changed; next, run `adapters plan{flag}`."));
     }
     out.remarks(&plan.remarks);

@@ -1,6 +1,6 @@
 //! Prints `doctor` and `inventory`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -46,7 +46,9 @@ pub fn doctor(workspace: &Workspace, request: &Request, out: &mut Output) -> Res
 
 pub fn inventory(workspace: &Workspace, hosts: &[String], with_home: bool, out: &mut Output) -> Result<()> {
     let (items, remarks) = inventory::inventory(workspace, hosts, &workspace.machine.cwd, with_home)?;
-    let items = if hosts.is_empty() { inventory::in_use(workspace, items) } else { items };
+    let in_use =
+        if hosts.is_empty() { inventory::hosts_in_use(workspace) } else { workspace.named(hosts)? };
+    let items = inventory::narrowed_to(&in_use, items);
     let mut things: BTreeMap<_, Vec<&Item>> = BTreeMap::new();
     for item in &items {
         // Each host spells a permission in its own way, so a file's rules are one thing.
@@ -55,7 +57,7 @@ pub fn inventory(workspace: &Workspace, hosts: &[String], with_home: bool, out: 
     }
     let mut rows =
         vec![["SURFACE", "NAME", "STATUS", "SCOPE", "OWNER", "FILE", "HOSTS"].map(String::from).to_vec()];
-    rows.extend(things.values_mut().map(|items| row_of(items)));
+    rows.extend(things.values_mut().map(|items| row_of(items, &in_use)));
     if items.is_empty() {
         out.line("No host has anything configured here.")
     } else {
@@ -66,7 +68,7 @@ pub fn inventory(workspace: &Workspace, hosts: &[String], with_home: bool, out: 
 }
 
 /// One thing, from each host's copy of it. A host is marked if even its best copy has a worse status.
-fn row_of(items: &mut [&Item]) -> Vec<String> {
+fn row_of(items: &mut [&Item], in_use: &BTreeSet<String>) -> Vec<String> {
     items.sort_by_key(|item| item.status);
     let best = items[0];
     let mut statuses = BTreeMap::new();
@@ -74,7 +76,13 @@ fn row_of(items: &mut [&Item]) -> Vec<String> {
         statuses.entry(&item.host).or_insert(item.status);
     }
     let marked = |(host, status): (&String, Status)| {
-        if status == best.status { host.clone() } else { format!("{host} ({})", word(&status)) }
+        if !in_use.contains(host) {
+            format!("{host} (not in use)")
+        } else if status == best.status {
+            host.clone()
+        } else {
+            format!("{host} ({})", word(&status))
+        }
     };
     let name = match best.surface {
         Surface::Permissions => count(items.iter().map(|it| &it.name).collect::<IndexSet<_>>().len(), "rule"),

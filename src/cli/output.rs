@@ -57,7 +57,11 @@ fn listed(subjects: &[&Subject], most: usize) -> String {
     }
     let of_one_kind = |(noun, names): (&Noun, &IndexSet<&str>)| match Vec::from_iter(names)[..] {
         [only] => noun.named(*only).to_string(),
-        ref several => format!("{} {}", noun.plural(), words::some(several, most)).trim().to_owned(),
+        ref several => {
+            // "and 1 more" would be no shorter than the name.
+            let most = if several.len() - 1 == most { several.len() } else { most };
+            format!("{} {}", noun.plural(), words::some(several, most)).trim().to_owned()
+        }
     };
     let kinds: Vec<String> = names.iter().map(of_one_kind).collect();
     let has_lists = names.values().any(|names| names.len() > 1);

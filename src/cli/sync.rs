@@ -9,8 +9,7 @@ use crate::base::machine::slashed;
 use crate::base::words;
 use crate::model::remark::{Remark, Remarks, Weight};
 use crate::place::Workspace;
-use crate::reconcile::Write;
-use crate::reconcile::{Plan, State};
+use crate::reconcile::{Plan, Write};
 use crate::workspace::Request;
 
 /// Longer diffs than this are shown only on request.
@@ -150,10 +149,7 @@ pub fn undo(workspace: &Workspace, out: &mut Output) -> Result<()> {
 }
 
 pub fn history(workspace: &Workspace, out: &mut Output) -> Result<()> {
-    let writes = State::history(&workspace.machine, &workspace.root)
-        .map(|found| Ok(found?.0))
-        .collect::<Result<Vec<_>>>()?;
-    let writes: Vec<_> = writes.into_iter().filter(|write| write.command != "undo").collect();
+    let writes = workspace.history()?;
     let row = |write: &Write| {
         vec![
             write.time.clone(),

@@ -36,6 +36,8 @@ pub struct PromptFiles {
     /// The fields. Its holes are `name`, `description`, `model`, `tools`, `denied`, `hint`, `globs`
     /// and, in a file that is not Markdown, `prompt`.
     pub shape: Map<String, Value>,
+    /// The keys in the host's settings file that describe a file which has no description. Its hole is `name`.
+    pub described_at: Vec<String>,
     /// Fields that are written without quotes, even where that is not valid YAML.
     pub bare: Vec<String>,
     /// Other keys of a source that the host understands. They are passed on as they are.

@@ -79,6 +79,11 @@ impl SettingType {
 }
 
 impl Settings {
+    /// False for a key that is the editor's, in a file that it shares with its agent.
+    pub(crate) fn is_agents(&self, key: &str) -> bool {
+        self.imports.is_empty() || self.imports.iter().any(|start| key.starts_with(start))
+    }
+
     /// True if the host heeds this key in a file of this scope.
     pub(crate) fn heeds(&self, key: &String, scope: Scope) -> bool {
         scope == Scope::User || self.project_keys.as_ref().is_none_or(|keys| keys.contains(key))

@@ -32,13 +32,14 @@ pub enum FindingKind {
     Untrusted,
     ReplacedHost,
     OverBudget,
+    Unshared,
 }
 
 impl FindingKind {
     pub fn severity(self) -> Severity {
         use FindingKind::*;
         match self {
-            Untrusted | ReplacedHost | OverBudget => Severity::Warning,
+            Untrusted | ReplacedHost | OverBudget | Unshared => Severity::Warning,
             Interrupted | Drift | Unreadable | UnsetVariable | MissingCommand | MissingSecret
             | LiteralCredential | CorruptedSecret | DanglingLink | HiddenFile | RejectedSyntax => {
                 Severity::Error

@@ -13,9 +13,11 @@ use crate::model::{Scope, Surface};
 /// Why a host gets nothing of the local manifest in `key`.
 pub fn refusal(key: &str, view: &dyn View) -> String {
     if view.is_tracked(key) {
-        return format!("it is personal, and git tracks {key}");
+        return format!("nothing personal goes into {key}, which git tracks");
     }
-    format!("it is personal, and git does not ignore {key}; to allow it, add that path to .git/info/exclude")
+    format!(
+        "nothing personal goes into {key} until git ignores it; if the team does not need that path, add it to .git/info/exclude"
+    )
 }
 
 /// The part of a user's file that holds a host's servers for one project.

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::assets::{self, is_configured};
-use super::counted;
 use super::evidence::Evidence;
 use super::findings::{Dimension, DimensionId, Finding, Level};
+use crate::base::words::count;
 use crate::model::Surface;
 use crate::surfaces::item::Item;
 
@@ -101,13 +101,11 @@ pub fn checks(evidence: &Evidence<'_>) -> Vec<Check> {
             _ if some == hosts => Wired,
             _ => Present,
         };
-        (state, Configured, format!("{what} configured for {some} of {}.", counted(hosts, "host")))
+        (state, Configured, format!("{what} configured for {some} of {}.", count(hosts, "host")))
     };
     let habit = |done: u64, all: u64, which: &str, what: &str| match all {
         0 => (Unobserved, Seen, format!("No episode {which} was seen.")),
-        _ => {
-            (State::habit(done, all), Seen, format!("{done} of {} {which} {what}.", counted(all, "episode")))
-        }
+        _ => (State::habit(done, all), Seen, format!("{done} of {} {which} {what}.", count(all, "episode"))),
     };
     let unseen = |why: &str| (Unobserved, Seen, why.to_owned());
 

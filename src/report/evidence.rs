@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::activity::Activity;
 use super::assets::{self, Asset, State};
 use super::overhead::{self, Overhead};
-use super::{Subject, counted, folder_name};
+use super::{Subject, folder_name};
+use crate::base::words::count;
 use crate::model::finding::{Finding, FindingKind};
 use crate::place::Workspace;
 use crate::sessions::{Coverage, Fact, History, Session};
@@ -145,7 +146,7 @@ pub fn gaps(coverage: &Coverage) -> Vec<String> {
         (coverage.unplaced, "session", "of no known workspace, left out"),
         (coverage.undated, "session", "dated by file time"),
     ] {
-        gaps.extend((number > 0).then(|| format!("{host}: {} {what}.", counted(number, noun))));
+        gaps.extend((number > 0).then(|| format!("{host}: {} {what}.", count(number, noun))));
     }
     if coverage.sessions > 0 {
         for (how, facts) in [

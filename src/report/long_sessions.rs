@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::activity::{Activity, LONG_SESSION, LongSession};
 use super::charts::minutes;
-use super::counted;
+use crate::base::words::count;
 
 /// The most that the format allows.
 const MAX_SAMPLES: usize = 4;
@@ -35,10 +35,10 @@ pub fn review_lead(activity: &Activity<'_>) -> Option<Value> {
     let total = activity.long.len();
     Some(json!({
         "id": "long-sessions",
-        "title": format!("{} to review", counted(total as u64, "long session")),
+        "title": format!("{} to review", count(total as u64, "long session")),
         "reason": format!(
             "{total} of {} had {} active minutes or more; the longest had {most}. Length alone is no fault.",
-            counted(activity.totals.sessions, "session"),
+            count(activity.totals.sessions, "session"),
             minutes(LONG_SESSION),
         ),
         "expectedOutcome": "For each session: its task, how it ended, and what slowed it.",

@@ -38,7 +38,6 @@ pub use render::{Format, Templates};
 
 use crate::base::diagnostics::Usage;
 use crate::base::visible;
-use crate::base::words::count as counted;
 use crate::place::Workspace;
 use crate::sessions::{Detail, History, Prices, Query, Session};
 

@@ -4,12 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::activity::Kind;
 use super::assets::{Asset, State};
-use super::counted;
 use super::dimensions::{self, Check};
 use super::evidence::Evidence;
 use super::findings::DimensionId::{self, *};
 use super::findings::Level::{self, *};
 use super::findings::{Finding, Findings, Summary};
+use crate::base::words::count;
 use crate::model::finding::{self, FindingKind};
 
 /// The most names that one finding spells out.
@@ -28,13 +28,13 @@ pub fn findings(evidence: &Evidence<'_>, checks: &[Check]) -> Findings {
     let found = match findings.first() {
         None => "No rule found anything to fix.".to_owned(),
         Some(first) => {
-            format!("{}. First to fix: {}.", counted(findings.len() as u64, "finding"), first.title)
+            format!("{}. First to fix: {}.", count(findings.len() as u64, "finding"), first.title)
         }
     };
     let seen = match evidence.activity.totals.sessions {
         0 => "No session was seen, so this report rests on the setup alone.".to_owned(),
         some => {
-            format!("{} ran on {}.", counted(some, "session"), counted(evidence.active.len() as u64, "host"))
+            format!("{} ran on {}.", count(some, "session"), count(evidence.active.len() as u64, "host"))
         }
     };
     let summary = Summary {
@@ -111,7 +111,7 @@ fn problems(evidence: &Evidence<'_>) -> Vec<Finding> {
             _ => it.message.clone(),
         };
         let reason = with_cases(
-            format!("The files show {}:", counted(found.len() as u64, noun)),
+            format!("The files show {}:", count(found.len() as u64, noun)),
             found.iter().map(message),
         );
         let mut fixes: IndexMap<&str, Vec<String>> = IndexMap::new();
@@ -141,7 +141,7 @@ fn unchecked(evidence: &Evidence<'_>) -> Option<Finding> {
     };
     let reason = format!(
         "{unchecked} of {} that edited code ran no test, linter or build after the last edit.",
-        counted(totals.edited, "episode")
+        count(totals.edited, "episode")
     );
     let fix = "Name this project's test command in its instructions, with the rule to run it after the last \
                edit of every task. Then run `adapters apply`.";
@@ -185,7 +185,7 @@ fn compaction(evidence: &Evidence<'_>) -> Option<Finding> {
         "{} compactions, in {} of {} whose host records them.",
         totals.compactions,
         totals.compacted_sessions,
-        counted(totals.compactable_sessions, "session")
+        count(totals.compactable_sessions, "session")
     );
     let fix = "Start a new session for each task, hand long searches to a subagent, and move instructions \
                that are rarely needed into skills.";
@@ -197,13 +197,13 @@ fn unused(evidence: &Evidence<'_>, kind: Kind) -> Option<Finding> {
     let all: Vec<&Asset> = evidence.assets.iter().filter(|asset| asset.kind == kind).collect();
     let names: Vec<String> =
         all.iter().copied().filter(|it| evidence.is_unused(it)).map(|it| format!("`{}`", it.name)).collect();
-    let (count, noun) = (names.len() as u64, kind.noun());
-    if count == 0 {
+    let (number, noun) = (names.len() as u64, kind.noun());
+    if number == 0 {
         return None;
     }
-    let title = format!("{} configured and never used", counted(count, noun));
-    let sessions = counted(evidence.activity.totals.sessions - evidence.activity.totals.deleted, "session");
-    let reason = format!("{count} of {} had no use in {sessions}:", counted(all.len() as u64, noun));
+    let title = format!("{} configured and never used", count(number, noun));
+    let sessions = count(evidence.activity.totals.sessions - evidence.activity.totals.deleted, "session");
+    let reason = format!("{number} of {} had no use in {sessions}:", count(all.len() as u64, noun));
     let reason = with_cases(reason, names.clone());
     let fix = format!(
         "For each of these {noun}s, either say in the instructions when to use it, or take it out of the setup \

@@ -93,8 +93,12 @@ impl<'a> Doctor<'a> {
             // Where each file hides the other from some host, moving the text only moves the fault.
             let is_mutual =
                 self.items.iter().any(|it| it.file == *hider && it.hidden_by.as_ref() == Some(file));
-            let fix =
-                if is_mutual { gather } else { format!("move what {file} holds into {hider}, or {gather}") };
+            let fix = match (is_mutual, item.ours && item.has_users_text) {
+                (true, _) => gather,
+                // `import` takes nothing from beside our own region.
+                (false, true) => format!("move your own text from {file} into {hider}"),
+                (false, false) => format!("move what {file} holds into {hider}, or {gather}"),
+            };
             let finding = Finding::new(FindingKind::HiddenFile, format!("{hider} hides {file}"), fix);
             self.add(Some(&item.host), finding.about(item.subject(), file));
         }

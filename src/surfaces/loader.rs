@@ -53,10 +53,13 @@ impl<'a> Loader<'a> {
         }
     }
 
+    pub fn scope(&self) -> Scope {
+        if self.sources.confined { Scope::Project } else { Scope::User }
+    }
+
     /// The host's place that `key` stands in, if any.
     pub fn locate(&mut self, surface: Surface, key: &str) -> Option<Located<'a>> {
-        let (catalog, sources) = (self.catalog, self.sources);
-        let scope = if sources.confined { Scope::Project } else { Scope::User };
+        let (catalog, sources, scope) = (self.catalog, self.sources, self.scope());
         let all = || KnownPlaces::of(surface, catalog, scope, &Arc::new(Machine::clone(sources.machine)));
         self.places.entry(surface).or_insert_with(all).locate(key)
     }

@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::base::git::IGNORE_FILE;
+use crate::base::keys;
 use crate::base::machine::{is_user_key, slashed};
 use crate::base::words::count;
+use crate::descriptor::USED_FOLDER;
 use crate::document::region::Marked;
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
 use crate::model::remark::{Remarks, Weight};
 use crate::model::{Subject, Surface};
+use crate::place::disk::Disk;
 use crate::place::{Site, View, Workspace};
 use crate::reconcile::{Change, Ledger, observe};
 use crate::surfaces::Rendered;
@@ -102,6 +105,21 @@ impl Workspace {
     }
 }
 
+/// Someone else's files can have names that this project ignores, and a clone then has them only in part.
+fn mention_ignored_parts(artifact: &Artifact, disk: &Disk<'_>, remarks: &mut Remarks) {
+    let is_used = |key: &String| keys::inside(USED_FOLDER, key).is_some();
+    let Content::Files(files) = &artifact.content else { return };
+    if !artifact.sources.iter().chain([&artifact.file]).any(is_used) || disk.is_ignored_for(artifact) {
+        return;
+    }
+    let inside = files.keys().filter(|name| !name.is_empty()).map(|name| keys::below(&artifact.file, name));
+    for key in inside.filter(|key| disk.is_ignored_as(key, false)) {
+        let reason = "ignored by git, and so missing from a clone; commit with `git add --force`, \
+                      or delete in the source and run `adapters update`";
+        remarks.add(Weight::Skip, None, &key, reason);
+    }
+}
+
 /// The team's output is placed as if nothing ignored existed. This says where that matters here.
 pub fn mind_personal_files(out: &mut Rendered, site: &Site<'_>, ledger: &Ledger<'_>) {
     let (disk, remarks) = (&ledger.disk, &mut out.remarks);
@@ -113,6 +131,7 @@ pub fn mind_personal_files(out: &mut Rendered, site: &Site<'_>, ledger: &Ledger<
         remarks.note(&link, "git ignores this link, so nothing is written through it");
         false
     });
+    out.artifacts.iter().for_each(|artifact| mention_ignored_parts(artifact, disk, remarks));
     let shared = disk.workspace.git.in_a_clone();
     let is_missed = |artifact: &&Artifact| {
         disk.is_ignored_for(artifact)

@@ -21,12 +21,13 @@ use crate::model::artifact::Blob;
 use crate::model::found::Fate;
 use crate::model::manifest::{FILE_NAME, HostList, LOCAL_FILE_NAME};
 use crate::model::setup::Setup;
+use crate::place::known::Located;
 use crate::place::{View, Workspace};
 use crate::reconcile::lock::Lock;
 use crate::reconcile::{Change, Ledger, Plan, observe};
 use crate::surfaces;
 use crate::surfaces::finder::Finder;
-use crate::surfaces::importer::Importer;
+use crate::surfaces::importer::{Importer, Origin};
 
 const STARTER: &str = include_str!("../../templates/manifest.yaml");
 
@@ -241,9 +242,23 @@ impl<'a> Importer<'a> {
             match other_projects.iter().find(|folder| keys::inside(folder, &file.key).is_some()) {
                 _ if only_own && !is_read => {}
                 Some(folder) => self.leave_file(&file, format!("{folder} has a manifest of its own")),
+                None if self.is_misplaced(&file) => {
+                    let (host, place) = (&file.place.owner().descriptor.name, &file.place.key);
+                    self.leave_file(&file, format!("{host} does not read it there; move it to {place}"));
+                }
                 None => self.files.push(file),
             }
         }
+    }
+
+    /// True for a host's own file inside that host's own folder, which is no package for it to apply in.
+    fn is_misplaced(&self, file: &Located<'_>) -> bool {
+        let (host, Workspace { machine, scope, .. }) = (file.place.owner(), self.workspace);
+        let holds_a_place = || {
+            let mut spots = host.surfaces().into_iter().flat_map(|it| host.spots(it, *scope, machine));
+            spots.any(|spot| keys::inside(&file.folder, &spot.key).is_some())
+        };
+        file.folder.starts_with('.') && file.place.claimed_by > 0 && holds_a_place()
     }
 
     /// Says what became of each file of entries, such as servers or hooks.
@@ -306,12 +321,24 @@ impl<'a> Importer<'a> {
                         spot.place.fragile,
                     )
                 };
-                if origin.hosts().is_disjoint(&self.hosts) {
+                if origin.hosts().is_disjoint(&self.hosts) && !self.is_only_an_editors(&origin) {
                     self.hosts
                         .extend(origin.readers.iter().min_by_key(rank).map(|(host, _)| host.id().to_owned()));
                 }
             }
         }
+    }
+
+    /// True for a file that an editor shares with its agent, if nothing in it is the agent's.
+    fn is_only_an_editors(&self, origin: &Origin<'_>) -> bool {
+        let (host, spot) = &origin.readers[0];
+        let spots = host.spots(Surface::Settings, self.workspace.scope, &self.workspace.machine);
+        let Some(settings) = host.descriptor.settings.as_deref() else { return false };
+        let has_agents_key = || {
+            let root = self.finder.document_of(spot);
+            root.as_object().is_some_and(|all| all.keys().any(|key| settings.is_agents(key)))
+        };
+        !settings.imports.is_empty() && spots.iter().any(|it| it.key == spot.key) && !has_agents_key()
     }
 
     fn fruitful_hosts(&self, chosen: &BTreeSet<String>) -> BTreeSet<String> {

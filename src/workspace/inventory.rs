@@ -1,6 +1,6 @@
 //! What each host has configured, ours or not, and which definition wins.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -54,7 +54,9 @@ pub fn inventory_of(
     if with_home || workspace.scope == Scope::User {
         spaces.push(workspace.at(Scope::User, machine.config_dir()));
     }
-    let ledgers = spaces.iter().map(|space| space.ledger(false)).collect::<Result<Vec<_>>>()?;
+    // Hosts read what git ignores, too.
+    let ledgers =
+        spaces.iter().map(|space| Ok(space.ledger(false)?.personal())).collect::<Result<Vec<_>>>()?;
     let top = folders.iter().rev().find(|folder| inside(folder));
     let layers: Vec<Layer<'_>> = (ledgers.iter().zip(&spaces))
         .map(|(ledger, Workspace { root, scope, .. })| {
@@ -107,12 +109,17 @@ fn items_of(host: &Host, wanted: &[Surface], layers: &[Layer<'_>], project: &Pat
     items
 }
 
-/// The items of the hosts that are detected or chosen. What none of them reads stays, under one host.
-pub fn in_use(workspace: &Workspace, mut items: Vec<Item>) -> Vec<Item> {
+/// The hosts that are detected or chosen.
+pub fn hosts_in_use(workspace: &Workspace) -> BTreeSet<String> {
     // A broken manifest is no reason to withhold the inventory.
     let loaded = Loaded::new(workspace, &Request::default()).or_else(|_| Loaded::without_manifest(workspace));
     let mut hosts = loaded.map(|it| workspace.chosen(&it.setup, &it.ledger)).unwrap_or_default();
     hosts.extend(workspace.detected().map(|host| host.id().to_owned()));
+    hosts
+}
+
+/// The items of `hosts`. What none of them reads stays, under one other host.
+pub fn narrowed_to(hosts: &BTreeSet<String>, mut items: Vec<Item>) -> Vec<Item> {
     fn thing(item: &Item) -> (Surface, &str, &str) {
         (item.surface, &item.file, &item.name)
     }

@@ -11,10 +11,12 @@ use super::Request;
 use crate::base::keys;
 use crate::descriptor::USED_FOLDER;
 use crate::document::region::Marked;
-use crate::model::artifact::{Blob, Content};
+use crate::model::artifact::{Blob, Content, Slot};
+use crate::model::remark::{Remark, Remarks, Weight};
 use crate::place::Workspace;
 use crate::place::disk::Disk;
-use crate::reconcile::{Action, Change, HandEdit, Plan, Step, observe};
+use crate::reconcile::lock::Record;
+use crate::reconcile::{Action, Change, HandEdit, Ledger, Plan, Step, observe};
 
 /// What the history calls the `apply` that follows a `keep`.
 pub const SECOND_WRITE: &str = "keep and apply";
@@ -27,18 +29,21 @@ impl Workspace {
             return Ok(carried);
         }
         let mut applied = self.write(SECOND_WRITE, || self.plan_apply(request, false))?;
+        // An edit that could not be carried back has been told of, with the reason.
+        let is_told = |remark: &Remark| carried.remarks.0.iter().any(|it| it.subject == remark.subject);
+        applied.remarks.0.retain(|remark| remark.kind != Weight::Conflict || !is_told(remark));
         applied.steps.splice(0..0, carried.steps);
         applied.changes.extend(carried.changes);
         Ok(applied.after(carried.remarks))
     }
 
     fn plan_keep(&self, request: &Request) -> Result<Plan> {
-        let disk = Disk::new(self);
+        let ledger = self.ledger_to_write(false, request.reclaim)?;
         let mut plan = Plan::default();
         let mut changes: BTreeMap<PathBuf, Change> = BTreeMap::new();
         let Plan { hand_edits, steps, .. } = self.plan_apply(request, false)?;
         for edit in &hand_edits {
-            let carried = carry(edit, &disk).and_then(|carried| {
+            let carried = carry(edit, &ledger.disk).and_then(|carried| {
                 for (key, change) in &carried {
                     let agrees = changes.get(&change.path).is_none_or(|known| known.after == change.after);
                     ensure!(agrees, "another copy has a different edit, which went into {key}");
@@ -60,11 +65,15 @@ impl Workspace {
                 }
                 Err(error) => {
                     let about = format!("{} in {}", edit.step.subject, edit.step.file);
-                    plan.remarks.conflict(&about, format!("the edit must be moved by hand: {error:#}"));
+                    let sources =
+                        Vec::from_iter(edit.sources.iter().map(|key| self.machine.show(key))).join(" or ");
+                    plan.remarks
+                        .conflict(&about, format!("move the edit to {sources} by hand, because {error:#}"));
                 }
             }
         }
         plan.changes.extend(changes.into_values());
+        mention_added_files(&ledger, &mut plan.remarks);
         // No `apply` follows that would tell of the edits which have no source to go back to.
         if plan.changes.is_empty() {
             let is_told = |step: &Step| {
@@ -78,6 +87,24 @@ impl Workspace {
             }
         }
         Ok(plan)
+    }
+}
+
+/// A file that was added to a copy may be a tool's output, so it is left to the user.
+fn mention_added_files(ledger: &Ledger<'_>, remarks: &mut Remarks) {
+    let disk = &ledger.disk;
+    for (folder, file) in &ledger.lock.files {
+        let is_copied_folder = |it: &&Record| it.at == Slot::Files && !it.fields.contains_key("");
+        let Some(record) = file.artifacts.iter().find(is_copied_folder) else { continue };
+        let Some(source) = record.sources.first() else { continue };
+        let show = |key: &str| disk.workspace.machine.show(key);
+        for key in disk.files_below(folder) {
+            let is_ours = keys::inside(folder, &key).is_some_and(|name| record.fields.contains_key(name));
+            if !is_ours && (!disk.is_ignored(&key) || disk.is_ignored(folder)) {
+                let reason = format!("only this copy has it; for every host, move it into {}", show(source));
+                remarks.add(Weight::Skip, None, &show(&key), reason);
+            }
+        }
     }
 }
 
@@ -102,7 +129,7 @@ fn carry(edit: &HandEdit, disk: &Disk<'_>) -> Result<Vec<(String, Change)>> {
                 sources.push((key, path, blob));
             }
         }
-        ensure!(!sources.is_empty(), "it has no source in this project");
+        ensure!(!sources.is_empty(), "this file is generated, and is no copy of one there");
         let texts: Vec<&[u8]> = sources.iter().map(|(_, _, blob)| blob.bytes()).collect();
         let edited = with_edits(&bytes(&edit.wanted), &bytes(&edit.found), &texts)?;
         for ((key, path, before), bytes) in sources.into_iter().zip(edited) {
@@ -194,7 +221,7 @@ fn with_edits(generated: &[u8], found: &[u8], sources: &[&[u8]]) -> Result<Vec<V
         }
         match &places[..] {
             [(source, place)] => traced[*source].edits.push((place.clone(), &new[op.new_range()])),
-            [] => bail!("line {} is not among lines that come unchanged from one source", range.start + 1),
+            [] => bail!("line {} is not copied from there as it stands", range.start + 1),
             _ => bail!("line {} stands in more than one source", range.start + 1),
         }
     }

@@ -90,6 +90,21 @@ impl Workspace {
         Ok(undone)
     }
 
+    /// What `undo` has reverted or can revert, newest first.
+    pub(crate) fn history(&self) -> Result<Vec<reconcile::Write>> {
+        let (mut writes, mut later_files) = (Vec::new(), Vec::new());
+        for found in State::history(&self.machine, &self.root) {
+            let (mut write, _) = found?;
+            if write.command == keep::SECOND_WRITE {
+                later_files = write.files;
+            } else if write.command != "undo" {
+                write.files.append(&mut later_files);
+                writes.push(write);
+            }
+        }
+        Ok(writes)
+    }
+
     pub(crate) fn write(&self, command: &str, mut plan: impl FnMut() -> Result<Plan>) -> Result<Plan> {
         self.check_root()?;
         let mut remarks = Remarks::default();

@@ -72,3 +72,22 @@ fn a_missing_hook_program_is_explained_in_a_hooks_own_keys() {
     let sandbox = Sandbox::with("cursor", "hooks: [{ event: stop, run: [make check] }]");
     sandbox.run("doctor").exits(1).says("an item of its own in `run`").never_says("`args`");
 }
+
+#[test]
+fn a_field_that_was_added_for_one_host_is_a_warning() {
+    let sandbox = Sandbox::with("codex, cursor", "servers: {docs: {command: sh}}\n").with_path();
+    sandbox.apply("");
+    sandbox.run("doctor").never_says("unshared");
+    sandbox.edit(".cursor/mcp.json", r#""command""#, r#""args": ["-x"], "env": {"MODE": "fast"}, "command""#);
+    sandbox
+        .run("doctor")
+        .says("warning[unshared]: server docs has `args` and `env.MODE` in .cursor/mcp.json");
+}
+
+#[test]
+fn text_beside_our_region_in_a_hidden_file_must_be_moved() {
+    let sandbox = Sandbox::with("claude-code, codex", "instructions: [CLAUDE.md]\n");
+    sandbox.write("CLAUDE.md", "Rules.").apply("");
+    sandbox.write("AGENTS.md", sandbox.read("AGENTS.md") + "More.\n");
+    sandbox.run("doctor").says("fix: move your own text from AGENTS.md into CLAUDE.md\n");
+}

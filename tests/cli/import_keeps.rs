@@ -41,3 +41,47 @@ fn a_known_server_keeps_the_timeout_that_a_host_gave_it() {
     sandbox.apply("");
     assert_eq!(sandbox.value(".gemini/settings.json")["mcpServers"]["db"]["timeout"], 9000);
 }
+
+#[test]
+fn a_role_keeps_the_description_that_its_hosts_settings_give_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".codex/config.toml", "[agents.review]\ndescription = 'Reviews diffs.'\n");
+    sandbox.write(".codex/agents/review.toml", "developer_instructions = 'You are a subagent.'\n");
+    sandbox.ok("import --host codex,claude-code").says("Hosts: claude-code and codex.");
+    sandbox.apply("");
+    assert!(sandbox.read(".claude/agents/review.md").contains("description: Reviews diffs."));
+    sandbox.edit("adapters.yaml", "Reviews diffs.", "Reviews plans.").apply("");
+    assert!(sandbox.read(".claude/agents/review.md").contains("description: Reviews plans."));
+}
+
+#[test]
+fn a_hosts_own_folder_is_no_package() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".cursor/.cursorrules", "For all.").write(".github/AGENTS.md", "For workflows.");
+    sandbox
+        .ok("import --host cursor,claude-code")
+        .says("Cursor does not read it there; move it to .cursorrules");
+    sandbox.apply("");
+    assert!(!sandbox.exists(".cursor/CLAUDE.md") && sandbox.exists(".github/CLAUDE.md"));
+}
+
+#[test]
+fn an_editor_becomes_a_host_only_by_its_agents_settings() {
+    for (settings, hosts) in [
+        (r#"{"editor.tabSize": 2}"#, "claude-code."),
+        (r#"{"chat.useHooks": true}"#, "claude-code and vscode."),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("CLAUDE.md", "Rules.").write(".vscode/settings.json", settings);
+        sandbox.ok("import").says(&format!("Hosts: {hosts}"));
+    }
+}
+
+#[test]
+fn a_variable_for_part_of_a_value_is_not_named_as_the_whole() {
+    let sandbox = Sandbox::new();
+    let url = ["https://example.com/services/", "q7Rk2LmZp9X", "wT4vBn8YcJ3sD"].concat();
+    let servers = json!({"mcpServers": {"chat": {"command": "sh", "env": {"WEBHOOK_URL": url}}}});
+    sandbox.write(".mcp.json", servers.to_string()).ok("import --host claude-code");
+    assert!(sandbox.read("adapters.yaml").contains("https://example.com/services/${CHAT_TOKEN}"));
+}

@@ -48,3 +48,11 @@ fn it_keeps_to_the_hosts_in_use_and_still_hides_nothing() {
     sandbox.write("adapters.yaml", "hosts: [");
     assert_eq!(hosts("", "AGENTS.md").len(), 1);
 }
+
+#[test]
+fn a_list_of_rules_has_one_row_and_a_host_that_is_not_in_use_is_marked() {
+    let sandbox = Sandbox::with("claude-code", "");
+    sandbox.write(".claude/settings.json", r#"{"model": "opus", "permissions": {"deny": ["Bash(rm *)"]}}"#);
+    sandbox.skill(".agents/skills/review", "");
+    sandbox.ok("inventory").says("1 rule").says("model").never_says("permissions.deny").says("(not in use)");
+}

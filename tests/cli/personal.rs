@@ -137,7 +137,7 @@ fn an_ignored_manifest_is_the_local_one() {
     sandbox
         .write(".git/info/exclude", "adapters.yaml")
         .apply("")
-        .says("git does not ignore .gemini/settings.json");
+        .says(".gemini/settings.json until git ignores it");
     nothing_shows_in_git(&sandbox);
     assert!(sandbox.read("~/.claude.json").contains("new-server"));
 }
@@ -295,4 +295,40 @@ fn validate_checks_the_local_manifest_as_an_addition() {
     sandbox.ok("validate").says("adapters.local.yaml is a valid manifest: 1 server");
     sandbox.write("adapters.local.yaml", "servers: { docs: { evn: {} } }\n");
     sandbox.run("validate").exits(1).says("adapters.local.yaml:1").says("did you mean `env`?");
+}
+
+#[test]
+fn import_apply_and_remove_leave_ones_own_settings_as_they_were_spelled() {
+    const OWN: &str = ".claude/settings.local.json";
+    let own = json!({
+        "model": "opus",
+        "permissions": {
+            "allow": ["Bash(npm test:*)", "Edit(src/**)", "mcp__docs"],
+            "ask": ["Bash(git commit:*)"],
+            "deny": ["Bash(git push:*)", "Read(./.env)"],
+        },
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
+    });
+    // The team has one of the rules too, in another spelling.
+    for teams in [json!({}), json!({"permissions": {"deny": ["Bash(git push *)"]}})] {
+        let sandbox = Sandbox::in_git("claude-code", "");
+        sandbox.write(".gitignore", OWN).write(".claude/settings.json", teams.to_string()).commit();
+        sandbox.write(OWN, own.to_string()).ok("import");
+        sandbox.ok("apply").never_says("remove");
+        sandbox.ok("remove");
+        assert_eq!(sandbox.value(OWN), own);
+    }
+}
+
+#[test]
+fn the_inventory_shows_ones_own_files_and_servers() {
+    let sandbox = Sandbox::in_git("claude-code", "servers: {docs: {command: sh}}\n");
+    sandbox.write(".gitignore", "CLAUDE.local.md").write("CLAUDE.local.md", "In French.").ok("apply");
+    sandbox.commit().write(LOCAL, "servers: {docs: null, mine: {command: sh}}").ok("apply");
+    let items = sandbox.ok("inventory --include-user-home --json").json();
+    let item = |name: &str| items.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+    assert_eq!(item("CLAUDE.local.md")["status"], "active");
+    assert_eq!(item("docs")["status"], "disabled");
+    assert_eq!(item("mine")["ours"], true);
+    sandbox.run("drop mine").exits(1).says("`mine` is in adapters.local.yaml");
 }

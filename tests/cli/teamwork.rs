@@ -229,3 +229,16 @@ fn hidden_characters_are_shown_as_escapes() {
     let json = sandbox.ok("plan --json").says(r"\u202e tag \udb40\udc48").json();
     assert!(json["steps"][0]["diff"].as_str().unwrap().contains(hidden));
 }
+
+#[test]
+fn keep_is_one_write_and_tells_once_of_what_it_cannot_carry_back() {
+    let sandbox = Sandbox::with("claude-code, codex", "skills: [skills/*]\nagents: [review.md]\n");
+    sandbox.skill("skills/a", "Old.").write("review.md", "Review it.").apply("");
+    sandbox.edit(".claude/skills/a/SKILL.md", "Old.", "New.").write(".claude/skills/a/more.md", "More.");
+    sandbox.edit(".claude/agents/review.md", "name: review", "name: other");
+    let said = sandbox.run("keep").exits(1).says("move the edit to review.md by hand");
+    said.never_says("`adapters keep`").says(".claude/skills/a/more.md: only this copy has it");
+    let writes = sandbox.ok("undo --list --json").json();
+    let commands: Vec<_> = writes.as_array().unwrap().iter().map(|it| &it["command"]).collect();
+    assert_eq!(commands, ["keep", "apply"]);
+}

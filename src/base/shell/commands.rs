@@ -240,7 +240,7 @@ impl Shell<'_> {
         let operands = || call.operands().iter().map(|operand| operand.text);
         match call.case.prints {
             Some(Prints::Arguments) => Output::Text(operands().collect::<Vec<_>>().join(" ")),
-            Some(Prints::Input) if call.case.operands == Role::Write || operands().next().is_none() => {
+            Some(Prints::Input) if call.roles().iter().all(|(role, _)| *role != Role::Read) => {
                 call.input.clone()
             }
             Some(Prints::Names) if call.arguments.value(Role::Narrow).is_none() => {

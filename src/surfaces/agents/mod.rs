@@ -21,8 +21,9 @@ pub struct AgentsHandler;
 impl Handler for AgentsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
         let patterns = manifest.agents.iter().map(String::as_str);
-        loader
-            .each_source(Surface::Agents, patterns, |loader, found, _| loader.prompt(Surface::Agents, found));
+        loader.each_source(Surface::Agents, patterns, |loader, found, _| {
+            loader.prompt(Surface::Agents, found, manifest)
+        });
     }
 
     fn is_used(&self, setup: &Setup) -> bool {

@@ -23,7 +23,7 @@ impl Handler for CommandsHandler {
     fn load(&self, manifest: &Manifest, loader: &mut Loader<'_>) {
         let patterns = manifest.commands.iter().map(String::as_str);
         loader.each_source(Surface::Commands, patterns, |loader, found, _| {
-            loader.prompt(Surface::Commands, found)
+            loader.prompt(Surface::Commands, found, manifest)
         });
     }
 

@@ -53,6 +53,8 @@ pub struct RuleFile<'a> {
     permissions: &'a Permissions,
     /// Its value with the settings that the manifest adds, or the user's part of its text.
     root: Value,
+    /// For one person's rules: what the host's personal files hold, where those rules end up.
+    personal: Vec<Value>,
 }
 
 impl<'a> RuleFile<'a> {
@@ -90,7 +92,10 @@ impl<'a> RuleFile<'a> {
                 value::set(&mut root, &keys, setting);
             }
         }
-        Some(RuleFile { spot, permissions, root })
+        let is_personal =
+            |it: &&Spot<'_>| site.view.is_personal() && (it.place.personal || site.view.is_ignored(&it.key));
+        let personal = spots.iter().filter(is_personal).map(|it| content(it, site.view)).collect();
+        Some(RuleFile { spot, permissions, root, personal })
     }
 
     /// Why `entry` cannot go into the file: a single value stands where its list or map would.
@@ -177,8 +182,10 @@ pub fn enforce<'a>(
     file: Option<&RuleFile<'_>>,
 ) -> Vec<Enforced<'a>> {
     let found = file.map(|file| file.permissions.read(&file.root)).unwrap_or_default();
+    let personal = file.iter().flat_map(|file| file.personal.iter().flat_map(|it| file.permissions.read(it)));
+    let personal: Vec<Found<'_>> = personal.collect();
     let mut standing: HashMap<_, Vec<&Found<'_>>> = HashMap::new();
-    for (item, reading) in found.iter().filter_map(|it| Some((it, it.reading.as_ref()?))) {
+    for (item, reading) in personal.iter().chain(&found).filter_map(|it| Some((it, it.reading.as_ref()?))) {
         if !reading.is_narrower {
             standing.entry((reading.rule.decision, same_pattern_key(&reading.rule))).or_default().push(item);
         }
@@ -207,7 +214,9 @@ pub fn enforce<'a>(
             let mut twins = same.iter().filter(|it| {
                 it.reading.as_ref().is_some_and(|it| std::ptr::eq(it.spelling, wanted.spelling))
             });
-            match twins.clone().find(|it| it.entry == wanted.entry).or(twins.next()) {
+            let is_personal = |it: &&&Found<'_>| personal.iter().any(|own| own.entry == it.entry);
+            let own = twins.clone().find(is_personal);
+            match own.or(twins.clone().find(|it| it.entry == wanted.entry)).or(twins.next()) {
                 Some(_) if wanted.spelling.line.is_some() => None,
                 Some(twin) => Some(twin.entry.clone()),
                 None => Some(wanted.entry.clone()),

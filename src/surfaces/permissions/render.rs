@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::enforcement::{Enforced, Enforcer, RuleFile, content, enforce, is_left_to_teams_guard};
 use crate::base::globs::alternatives;
+use crate::base::words;
 use crate::descriptor::{APPLIED_FILE, Host, Order, Spot};
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
 use crate::model::permissions::{Anchor, Decision, PathPattern, Rule, RuleKind};
@@ -121,7 +122,7 @@ fn why_unguarded<'a>(decision: Decision, host: &'a Host, site: &Site<'a>) -> Str
     }
     match site.reader(host, Surface::Hooks) {
         _ if !host.can_call_guard() => "no hook is known that could call the guard".to_owned(),
-        Err(reason) => format!("the guard needs a hook, and {reason}"),
+        Err(reason) => format!("the guard needs a hook, but {reason}"),
         Ok(_) => "the guard cannot tell such calls on this host".to_owned(),
     }
 }
@@ -134,14 +135,10 @@ fn name_rules(rules: &[&Rule], all: &[Enforced<'_>]) -> String {
             .iter()
             .filter(|it| (it.rule.decision, it.rule.kind) == (list[0].decision, list[0].kind))
             .count();
-        let named: Vec<String> =
-            list.iter().take(NAMED_RULES).map(|rule| format!("`{}`", rule.pattern)).collect();
+        let named: Vec<String> = list.iter().map(|rule| format!("`{}`", rule.pattern)).collect();
         match list.len() {
             count if count == size && count > 1 => subject.name,
-            count if count > NAMED_RULES => {
-                format!("{} {} and {} more", subject.name, named.join(", "), count - NAMED_RULES)
-            }
-            _ => format!("{} {}", subject.name, named.join(", ")),
+            _ => format!("{} {}", subject.name, words::some(&named, NAMED_RULES)),
         }
     };
     let lists = rules.chunk_by(|one, other| (one.decision, one.kind) == (other.decision, other.kind));

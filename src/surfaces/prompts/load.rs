@@ -1,5 +1,7 @@
 //! Loads the roles and commands that a manifest names.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
@@ -8,8 +10,10 @@ use super::read::Dialect;
 use super::syntax::Syntax;
 use super::{first_line, slug};
 use crate::base::diagnostics::{Fault, nearest, suggest};
-use crate::base::{files, keys};
+use crate::base::{files, keys, template};
 use crate::descriptor::{Catalog, Host, PromptFiles};
+use crate::document::{Document, value};
+use crate::model::manifest::Manifest;
 use crate::model::prompt::{Piece, Prompt};
 use crate::model::remark::Remarks;
 use crate::model::source::Source;
@@ -96,7 +100,6 @@ pub fn read(
         (None, Some(fault)) => bail!("{file}: {}", fault.message),
         (None, None) => {}
     }
-    prompt.description = prompt.description.or_else(|| Some(first_line(&prompt.body)));
     Ok(prompt)
 }
 
@@ -142,7 +145,31 @@ fn with_numbered_arguments(command: &mut Prompt, own: &PromptFiles) -> String {
 }
 
 impl Loader<'_> {
-    pub fn prompt(&mut self, surface: Surface, found: &Match) -> Result<()> {
+    /// What the manifest sets for the host comes first, since the host's file is about to say the same.
+    fn description_in_settings(
+        &self,
+        host: &Host,
+        files: &PromptFiles,
+        name: &str,
+        manifest: &Manifest,
+    ) -> Option<String> {
+        let keys = template::render_all(&files.described_at, &minijinja::context!(name)).ok()?;
+        let keys = Some(keys).filter(|keys| !keys.is_empty())?;
+        let text = |root: &Value, keys: &[String]| Some(value::get(root, keys)?.as_str()?.trim().to_owned());
+        let in_manifest = (1..=keys.len()).find_map(|dotted| {
+            text(manifest.settings.get(host.id())?.get(&keys[..dotted].join("."))?, &keys[dotted..])
+        });
+        let spots = host.spots(Surface::Settings, self.scope(), &Arc::new(self.sources.machine.clone()));
+        in_manifest.or_else(|| {
+            spots.iter().find_map(|spot| {
+                let file =
+                    Document::parse(spot.place.format_of(&spot.key)?, &self.view.read(&spot.key)?).ok()?;
+                text(&file.value(), &keys)
+            })
+        })
+    }
+
+    pub fn prompt(&mut self, surface: Surface, found: &Match, manifest: &Manifest) -> Result<()> {
         let located = self.locate(surface, &found.key);
         let source = self.source(found, located.as_ref())?;
         if !found.is_named && (!source.real.is_file() || surface == Surface::Agents && is_readme(&found.key))
@@ -159,6 +186,11 @@ impl Loader<'_> {
         let stem = located.as_ref().map_or_else(|| own?.stem(&found.inner), |it| it.stem());
         let stem = stem.unwrap_or(keys::without_extension(&found.inner));
         let mut prompt = read((&file, &text), stem, surface, host, self.catalog)?;
+        if prompt.description.is_none() {
+            let in_settings =
+                host.and_then(|host| self.description_in_settings(host, own?, &prompt.name, manifest));
+            prompt.description = Some(in_settings.unwrap_or_else(|| first_line(&prompt.body)));
+        }
         if surface == Surface::Commands {
             let is_file =
                 |path: &str| keys::resolve(&source.folder, path).is_some_and(|key| self.view.is_users(&key));

@@ -101,7 +101,7 @@ impl Prompt {
         let mut dropped = Vec::new();
         let model = self.model_for(files);
         if model.is_none() && self.model.as_deref().is_some_and(|it| it != "inherit") {
-            dropped.push("its model".to_owned());
+            dropped.push("its `model`".to_owned());
         }
 
         let allowed = self.allowed(files);

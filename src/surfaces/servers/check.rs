@@ -6,6 +6,7 @@ use super::ServersHandler;
 use super::adopted::credentials_to_keep;
 use super::{dialect, secret_sources};
 use crate::base::diagnostics::Fault;
+use crate::base::words;
 use crate::descriptor::Listing;
 use crate::model::Surface;
 use crate::model::finding::{Finding, FindingKind};
@@ -66,6 +67,7 @@ impl Checks for ServersHandler {
                 doctor.needs_own_program(item);
             }
             corrupted_secrets(doctor, item);
+            unshared_fields(doctor, item);
             if item.holds_credential {
                 literal_credential(doctor, item);
             }
@@ -149,6 +151,30 @@ fn literal_credential(doctor: &mut Doctor<'_>, item: &Item) {
         format!("run {}, which turns it into a reference", doctor.command("import"))
     };
     doctor.add(Some(&item.host), item.credential_finding(fix));
+}
+
+/// `apply` keeps a field that someone adds to our entry, so other hosts then start the server otherwise.
+fn unshared_fields(doctor: &mut Doctor<'_>, item: &Item) {
+    let mut servers = doctor.setup.servers.iter().filter(|it| it.server.name == item.name);
+    let wanted = servers.find(|it| it.is_for(&item.host) && it.extra.is_empty());
+    let (Some(wanted), Some(found)) = (wanted.map(|it| &it.server), item.server.as_ref()) else { return };
+    let mut added = Vec::new();
+    added.extend((wanted.args.is_empty() && !found.args.is_empty()).then(|| "`args`".to_owned()));
+    added.extend((wanted.cwd.is_none() && found.cwd.is_some()).then(|| "`cwd`".to_owned()));
+    // A variable that is only passed on is the same as one that is inherited.
+    let variables = found.env.iter().filter(|(name, text)| text.as_variable() != Some(name));
+    added.extend(
+        variables
+            .filter(|(name, _)| !wanted.env.contains_key(*name))
+            .map(|(name, _)| format!("`env.{name}`")),
+    );
+    if item.ours && !found.disabled && !added.is_empty() && doctor.hosts.len() > 1 {
+        let added = words::some(&added, usize::MAX);
+        let message = format!("{} has {added} in {}, but not on other hosts", item.subject(), item.file);
+        let fix =
+            format!("if all should have that, add it to the manifest and run {}", doctor.command("apply"));
+        doctor.add(Some(&item.host), Finding::new(FindingKind::Unshared, message, fix));
+    }
 }
 
 /// Secrets that a host changes on their way to a server. Their values are never shown.

@@ -38,7 +38,9 @@ fn names_for<'a>(field: Field, name: &'a str, before: &'a str, after: &str) -> (
         _ => Some(name).filter(|_| field == Field::Env && before.is_empty()),
     };
     // A flag such as `-e` or `--header` says nothing of the value.
-    let outer = Some(name).filter(|name| field != Field::Args || secrets::is_secret_name(name));
+    // And a name such as `WEBHOOK_URL` is that of the whole text, of which this may be a part.
+    let is_whole = lead.is_empty() && after.is_empty();
+    let outer = Some(name).filter(|name| field != Field::Args && is_whole || secrets::is_secret_name(name));
     let label = inner.or(outer).filter(|it| !it.is_empty() && !it.eq_ignore_ascii_case("authorization"));
     (own.filter(is_variable), label.map_or("token", |label| label.trim_start_matches("X-")))
 }

@@ -9,7 +9,7 @@ use super::listing::listed;
 use super::place::ServerFile;
 use super::shim_line;
 use crate::base::machine::is_user_key;
-use crate::base::secrets;
+use crate::base::{secrets, template};
 use crate::descriptor::Write;
 use crate::descriptor::{Host, Spot};
 use crate::document::{Format, value};
@@ -44,12 +44,19 @@ impl Finder<'_> {
         let own =
             spots.iter().find(|own| own.place.write == Write::Always && spot.place.write == Write::Never);
         let own = ServerFile::new(servers, own.unwrap_or(spot));
+        let settings = host.spots(Surface::Settings, scope, &self.disk.workspace.machine);
         let is_listed_off = |name: &str| {
             let switch = servers
                 .disable
                 .as_ref()
                 .and_then(|it| listed(it, (host, scope, &own), &self.disk.workspace.machine, (name, "")));
-            switch.is_some_and(|it| it.slot.get(&self.document(&it.file, it.format)) == Some(&it.value))
+            switch.is_some_and(|it| {
+                // A switch in the team's settings can stand in one person's too.
+                let is_a_setting = settings.iter().any(|spot| spot.key == it.file);
+                let personal = settings.iter().filter(|spot| is_a_setting && spot.place.personal);
+                let mut files = personal.map(|spot| &spot.key).chain([&it.file]);
+                files.any(|file| it.slot.get(&self.document(file, it.format)) == Some(&it.value))
+            })
         };
         let root = self.document(&file.key, file.format);
         let is_local = scope == Scope::Project && is_user_key(&spot.key);
@@ -91,9 +98,11 @@ impl Layer<'_> {
             let local = host.descriptor.servers.as_ref()?.local.as_ref()?;
             let names = minijinja::context!(project => project.to_str()?);
             let (key, servers) = self.finder.look_up(host, local, &names).pop()?;
+            let at = template::render_all(&local.at, &names).ok()?;
             let item = |(name, entry): (&String, &Value)| {
+                let slot = Slot::Entry([&at[..], std::slice::from_ref(name)].concat());
                 with_entry(
-                    Item { scope: "local", ..self.item(host, Surface::Servers, name, &key, &Slot::Files) },
+                    Item { scope: "local", ..self.item(host, Surface::Servers, name, &key, &slot) },
                     entry,
                     None,
                 )

@@ -28,7 +28,17 @@ impl Layer<'_> {
                 ..self.item(host, Surface::Settings, &key, &spot.key, &slot)
             }
         };
-        let items = split(catalogue, root, &[]).into_iter().map(item);
-        items.filter(|item| item.ours || catalogue.keys.contains_key(&item.name)).collect()
+        let rules = self.finder.rules(host, spot, &spot.key);
+        let mut items = Vec::new();
+        for (path, setting) in split(catalogue, root, &[]) {
+            // A list of rules is shown under permissions.
+            let holds_rules = rules.iter().any(|rule| rule.entry.slot.keys().starts_with(&path));
+            let item = item((path, setting));
+            let is_known = item.ours || catalogue.keys.contains_key(&item.name);
+            if is_known && (!holds_rules || item.holds_credential) {
+                items.push(item);
+            }
+        }
+        items
     }
 }

@@ -36,11 +36,9 @@ impl Importer<'_> {
                 foreign.iter().map(|path| path.join(".")).chain(catalogue.state.clone()).collect();
             for (path, setting) in split(catalogue, root, &apart) {
                 let key = path.join(".");
-                let is_agents =
-                    catalogue.imports.is_empty() || catalogue.imports.iter().any(|it| key.starts_with(it));
                 // `$schema` and its like describe the file.
                 let is_about_file = key.starts_with('$') || spot.place.beside.contains_key(&key);
-                if !is_agents || is_about_file || foreign.contains(&path) {
+                if !catalogue.is_agents(&key) || is_about_file || foreign.contains(&path) {
                     continue;
                 }
                 let Some(setting) = self.without_rules(&origin.key, &path, setting.clone()) else { continue };

@@ -127,7 +127,7 @@ impl Loader<'_> {
         };
         let Some((mut skill, fields)) = Skill::read_with_fields(path, self.sources)? else {
             let reason = format!("{} holds no {FILE_NAME}", self.sources.name(path));
-            ensure!(!found.is_named, reason);
+            ensure!(!found.is_named, "{reason}; for a folder of skills, write `{key}/*`");
             if path.is_dir() {
                 self.setup.remarks.note("skills", reason);
             }

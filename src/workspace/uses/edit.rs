@@ -12,10 +12,11 @@ use super::package::CONTENTS;
 use super::{Named, Resolver, Used, Uses, cache, entries, review};
 use crate::base::diagnostics::{YamlFile, suggest};
 use crate::base::machine::slashed;
-use crate::base::{files, secrets};
+use crate::base::{files, keys, secrets};
 use crate::document::{Document, EmptySpellings, Format, value};
 use crate::model::Scope;
 use crate::model::artifact::Blob;
+use crate::model::manifest::LOCAL_FILE_NAME;
 use crate::model::uses::Pin;
 use crate::model::uses::UseDetails;
 use crate::place::Workspace;
@@ -118,11 +119,12 @@ impl Workspace {
         Ok(proposal)
     }
 
-    /// Takes a source or a server out of the manifest.
+    /// Takes a source, a server or a pack out of the manifest.
     pub fn propose_drop(&self, name: &str, request: &Request) -> Result<Proposal> {
         self.manifest()?;
         let ledger = self.ledger(false)?;
         let resolver = Resolver { workspace: self, ledger: &ledger, renews: &|_| false };
+        let is_personal = self.local_manifest()?.is_some_and(|it| it.value()["servers"].get(name).is_some());
         let edit = |manifest: &mut Value| {
             let mut known: Vec<Named> = Vec::new();
             for source in entries(&manifest["use"]) {
@@ -136,16 +138,25 @@ impl Workspace {
                 })
             };
             let source = manifest["use"].as_array().and_then(|all| all.iter().position(position));
+            let is_pack = |folder: &Value| {
+                let folder = folder.as_str().unwrap_or_default().trim_end_matches('/');
+                folder == name.trim_end_matches('/') || keys::file_name(folder) == name
+            };
+            let pack = manifest["packs"].as_array().and_then(|all| all.iter().position(is_pack));
             let path = match (source, manifest["servers"].get(name)) {
                 (Some(_), Some(_)) if called != name => bail!(
                     "a source and a server are both called `{name}`; drop the source as {called}, or edit the manifest"
                 ),
                 (Some(index), _) => ["use".to_owned(), index.to_string()],
                 (None, Some(_)) => ["servers".to_owned(), name.to_owned()],
+                (None, None) if let Some(index) = pack => ["packs".to_owned(), index.to_string()],
+                (None, None) if is_personal => {
+                    bail!("`{name}` is in {LOCAL_FILE_NAME}; delete it there, and run `adapters apply`")
+                }
                 (None, None) => {
                     let servers = manifest["servers"].as_object().into_iter().flat_map(|all| all.keys());
                     let names = known.iter().map(|it| &it.name).chain(servers).map(String::as_str);
-                    bail!("the manifest has no source or server `{name}`; {}", suggest(name, names));
+                    bail!("the manifest has no source, server or pack `{name}`; {}", suggest(name, names));
                 }
             };
             value::remove(manifest, &path);

@@ -46,7 +46,9 @@ impl Resolver<'_> {
                     is_folder || pin.commit.as_deref().is_some_and(is_commit),
                     "its pin has no commit; run {update}"
                 );
-                let (package, _) = self.read_source(named, pin.commit.as_deref())?;
+                let (package, _) = self
+                    .read_source(named, pin.commit.as_deref())
+                    .context("the project has no whole copy of it")?;
                 ensure!(
                     package.hash() == pin.hash,
                     "its files are not those that the lock pins; {update} takes them as they are now"
@@ -89,6 +91,7 @@ impl Resolver<'_> {
             Location::Folder(folder) => {
                 let from_home = folder.starts_with('~').then(|| machine.absolute(Path::new(folder)));
                 let folder = dunce::canonicalize(from_home.unwrap_or(self.workspace.root.join(folder)))
+                    .ok()
                     .context("there is no such folder")?;
                 ensure!(folder.join(&origin.path) != self.workspace.root, "a manifest cannot use itself");
                 let git = &self.workspace.git;

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{PDF, Upstream, cache, files, forget, project};
+use crate::support::Sandbox;
 
 #[test]
 fn a_pin_holds_until_update_moves_it() {
@@ -147,4 +148,26 @@ fn runs_share_the_cache() {
         }
     });
     assert_eq!(cache(&sandbox).join("sources").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_of_a_source_that_the_project_ignores_is_named_until_it_is_added_by_force() {
+    let sandbox = Sandbox::in_git("claude-code", "").with_path();
+    sandbox.skill("../kit/skills/pdf", "").write("../kit/skills/pdf/dist/run.js", "1");
+    let script = ".claude/skills/pdf/dist/run.js";
+    sandbox.write(".gitignore", "dist/").ok("add ../kit").says(&format!("{script}: ignored by git"));
+    sandbox.git(&format!("add --force {script}"));
+    sandbox.apply("").never_says("ignored by git");
+    sandbox.clone_is_clean();
+}
+
+#[test]
+fn drop_takes_out_a_pack() {
+    let sandbox = Sandbox::with("claude-code", "packs: [packs/kit]\n");
+    let spec =
+        "template: {id: kit, version: '1'}\nexports: {skills: skills}\nstructure: {learnable: [skills]}";
+    sandbox.write("packs/kit/adapter.yaml", spec).write("packs/kit/ADAPTER.md", "A kit.");
+    sandbox.skill("packs/kit/skills/pdf", "").apply("");
+    sandbox.ok("drop kit").says("remove");
+    assert!(!sandbox.read("adapters.yaml").contains("packs") && !sandbox.exists(".claude/skills"));
 }
