@@ -61,20 +61,17 @@ pub fn of<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-/// What `document` needs of the schema, since compiling it all would take a fifth of a short run.
-fn needed_by<T: JsonSchema>(document: &Value) -> Value {
-    // This draft says the same, and its own meta-schema compiles far sooner.
-    let settings = SchemaSettings::draft07().with(|it| it.definitions_path = "/$defs".into());
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
-    let keys = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
-    keys.filter(|(key, _)| document.get(key).is_none()).for_each(|(_, rules)| *rules = true.into());
-    schema
-}
-
 /// What can be read of `document` once its invalid parts are set aside, and the faults in those
 /// parts. Later checks can thus report their faults in the same run.
-pub fn read<T: JsonSchema + DeserializeOwned + Default>(mut document: Value) -> (T, Vec<Fault>) {
-    let mut faults = set_aside_invalid(&needed_by::<T>(&document), &mut document);
+pub fn read<T: JsonSchema + DeserializeOwned + Default>(document: Value) -> (T, Vec<Fault>) {
+    // This draft says the same as the published one, and its own meta-schema compiles far sooner.
+    let settings = SchemaSettings::draft07().with(|it| it.definitions_path = "/$defs".into());
+    read_by(settings.into_generator().into_root_schema_for::<T>().to_value(), document)
+}
+
+/// The same, for a type whose schema is at hand.
+pub fn read_by<T: DeserializeOwned + Default>(schema: Value, mut document: Value) -> (T, Vec<Fault>) {
+    let mut faults = set_aside_invalid(schema, &mut document);
     let typed = serde_json::from_value(document).unwrap_or_else(|error| {
         if faults.is_empty() {
             faults.push(Fault::new::<&str>(&[], error.to_string()));
@@ -84,7 +81,11 @@ pub fn read<T: JsonSchema + DeserializeOwned + Default>(mut document: Value) -> 
     (typed, faults)
 }
 
-fn set_aside_invalid(schema: &Value, document: &mut Value) -> Vec<Fault> {
+fn set_aside_invalid(mut schema: Value, document: &mut Value) -> Vec<Fault> {
+    // Compiling the rules for keys that are not there would take a share of a short run.
+    let keys = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    keys.filter(|(key, _)| document.get(key).is_none()).for_each(|(_, rules)| *rules = true.into());
+    let schema = &schema;
     let validator = jsonschema::validator_for(schema).expect("a generated schema");
     let mut report = Report { schema, faults: Vec::new(), invalid: Vec::new() };
     validator.iter_errors(document).for_each(|error| report.explain(&error));

@@ -162,7 +162,7 @@ fn describe(file: &Path, valid: &Valid, workspace: &Workspace, out: &mut Output)
 
 pub fn schema(of: SchemaOf, out: &mut Output) -> Result<()> {
     let schema = match of {
-        SchemaOf::Descriptor => schema::of::<Descriptor>(),
+        SchemaOf::Descriptor => Descriptor::schema(),
         SchemaOf::Manifest => schema::of::<Manifest>(),
         SchemaOf::Findings => schema::of::<Findings>(),
     };

@@ -54,15 +54,21 @@ fn are_apart(units: &[Unit<'_>]) -> bool {
 /// `changes` must be sorted by [`Change::order`].
 pub fn make_all(changes: &[Change]) -> Result<(), Failure<'_>> {
     let mut begun = Vec::new();
-    for stage in changes.chunk_by(|one, next| one.stage() == next.stage()) {
+    let are_together = |one: &Change, next: &Change| match one.stage() {
+        // A folder can go only after those inside it.
+        Stage::DeleteFolders => one.order() == next.order(),
+        stage => stage == next.stage(),
+    };
+    for stage in changes.chunk_by(are_together) {
         let mut units = units(stage);
-        let outcomes: Vec<(&Unit<'_>, Result<()>)> = match stage[0].stage() {
-            Stage::DeleteFiles | Stage::Write if stage.len() >= WORTH_THREADS && are_apart(&units) => {
-                // From one queue, the largest first, so that all threads end together.
-                units.sort_by_key(|unit| Reverse(unit.inside.len()));
-                units.iter().par_bridge().map(Unit::make).collect()
-            }
-            _ => units.iter().map(Unit::make).collect(),
+        let is_shared =
+            stage[0].stage() != Stage::Record && stage.len() >= WORTH_THREADS && are_apart(&units);
+        let outcomes: Vec<(&Unit<'_>, Result<()>)> = if is_shared {
+            // From one queue, the largest first, so that all threads end together.
+            units.sort_by_key(|unit| Reverse(unit.inside.len()));
+            units.iter().par_bridge().map(Unit::make).collect()
+        } else {
+            units.iter().map(Unit::make).collect()
         };
         let mut failures = Vec::new();
         for (unit, outcome) in outcomes {

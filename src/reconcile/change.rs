@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result};
 
@@ -95,10 +95,19 @@ impl Change {
     pub fn order(&self) -> (Stage, isize) {
         let length = self.path.as_os_str().len() as isize;
         match (self.stage(), &self.after) {
-            (Stage::DeleteFolders, _) => (Stage::DeleteFolders, -length),
+            (Stage::DeleteFolders, _) => (Stage::DeleteFolders, -(self.depth() as isize)),
             (stage, Some(Blob::Folder(_))) => (stage, length),
             (stage, _) => (stage, isize::MAX),
         }
+    }
+
+    fn depth(&self) -> usize {
+        self.path
+            .as_os_str()
+            .as_encoded_bytes()
+            .iter()
+            .filter(|byte| is_separator(char::from(**byte)))
+            .count()
     }
 
     fn temporary(&self) -> PathBuf {

@@ -93,7 +93,12 @@ impl LockFile {
         let is_private = matches!(self.kind, Kind::Local | Kind::Shared);
         let mode = self.blob.as_ref().and_then(Blob::mode).or(is_private.then_some(0o600));
         let after = lock_text::write(new)?.map(|text| Blob::text(text, mode));
-        if after.as_ref().map(Blob::hash) == self.blob.as_ref().map(Blob::hash) {
+        let is_same = match (&after, &self.blob) {
+            // The hash is blind to line ends, which git may have changed.
+            (Some(after), Some(before)) => after.hash() == before.hash(),
+            (after, before) => after == before,
+        };
+        if is_same {
             return Ok(None);
         }
         Ok(Some(Change { durable: true, ..Change::new(self.path.clone(), self.blob.clone(), after) }))

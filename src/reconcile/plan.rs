@@ -152,7 +152,7 @@ impl Plan {
             folders::account(&ledger.disk, &mut lock, &mut plan.changes);
         }
         plan.changes.extend(ledger.changes(&lock)?);
-        plan.changes.sort_by_key(Change::order);
+        plan.changes.sort_by_cached_key(Change::order);
         plan.is_behind = ledger.is_behind(&plan.changes);
         Ok(plan)
     }
@@ -171,6 +171,6 @@ impl Plan {
 
     pub fn add_missing_folders(&mut self) {
         folders::add_missing(&mut self.changes);
-        self.changes.sort_by_key(Change::order);
+        self.changes.sort_by_cached_key(Change::order);
     }
 }

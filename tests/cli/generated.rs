@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use adapters::descriptor::Descriptor;
 use serde_json::Value;
 
 use crate::support::Sandbox;
@@ -83,9 +84,10 @@ fn the_support_page_is_up_to_date() {
 #[test]
 fn schemas_and_their_references_are_up_to_date() {
     for (of, title) in [("descriptor", "Descriptor"), ("manifest", "Manifest"), ("findings", "Findings")] {
-        let run = Sandbox::new().ok(&format!("schema {of}"));
-        check(&format!("schemas/{of}.schema.json"), &run.stdout);
-        let schema = run.json();
+        // The program prints the descriptor's schema from the file that is checked here.
+        let printed = Sandbox::new().ok(&format!("schema {of}")).json();
+        let schema = if of == "descriptor" { Descriptor::derived_schema() } else { printed };
+        check(&format!("schemas/{of}.schema.json"), &format!("{schema:#}\n"));
         let mut page = format!(
             "# {title} reference\n\nGenerated from `schemas/{of}.schema.json`.\n{}",
             section(title, &schema)
