@@ -172,7 +172,8 @@ permissions:
     - kind: shell
       text: "{{ words }}"
       line: 'prefix_rule(pattern={{ rule }}, decision="{{ decision }}")'
-      finds: '(?m)^prefix_rule\(\s*pattern\s*=\s*(?<rule>\[(?:[^\[\]]|\[[^\]]*\])*\])(?:[^)]*?decision\s*=\s*"(?<decision>\w+)")?'
+      # Its arguments come in any order, and its texts and comments can hold brackets.
+      finds: '(?m)^prefix_rule\s*\((?:pattern\s*=\s*(?<rule>\[(?:[^\[\]]|\[[^\]]*\])*\])|decision\s*=\s*["'']*(?<decision>\w+)["'']*|"(?:[^"\\]|\\.)*"|''(?:[^''\\]|\\.)*''|#.*|\([^()]*\)|[^()"''#])*\)'
       partial: true
 
 plugins:

@@ -49,6 +49,7 @@ servers:
     - { type: sse, url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
   # With `disabled` or `enabled` in its entry, a server still starts.
   disable: { at: [mcp, excluded], item: "{{ name }}" }
+  restrictions: [{ at: [mcp, allowed] }]
   essential:
     - { at: [authProviderType], unless: dynamic_discovery }
     - { at: [oauth, authorizationUrl] }

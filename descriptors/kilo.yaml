@@ -40,6 +40,9 @@ servers:
   stdio: *local
   http: *remote
   sse: *remote
+  restrictions:
+    - { at: [tools], starts: &its_tools ["{{ name | identifier }}_", "{{ name | identifier }}*"] }
+    - { at: [permission], starts: *its_tools }
 
 skills:
   project: [.kilo/skills, .agents/skills, .claude/skills]

@@ -48,6 +48,9 @@ servers:
       callbackPort: "{{ oauth.callback_port }}"
   sse: *remote
   deny_tool: { at: [permission, "{{ name | identifier }}_{{ tool | identifier }}"], value: deny }
+  restrictions:
+    - { at: [tools], starts: &its_tools ["{{ name | identifier }}_", "{{ name | identifier }}*"] }
+    - { at: [permission], starts: *its_tools }
 
 skills:
   project: [.opencode/skills, { path: .opencode/skill, write: existing }, .agents/skills, .claude/skills]

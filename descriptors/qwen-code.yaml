@@ -47,6 +47,7 @@ servers:
   # `url` means SSE, whatever `type` says.
   sse: { url: "{{ url }}", headers: "{{ headers }}", timeout: *timeout, includeTools: *allow, excludeTools: *deny, oauth: *oauth }
   disable: { at: [mcp, excluded], item: "{{ name }}" }
+  restrictions: [{ at: [mcp, allowed] }]
   essential:
     - { at: [authProviderType], unless: dynamic_discovery }
     - { at: [oauth, authorizationUrl] }

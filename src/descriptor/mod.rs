@@ -35,7 +35,7 @@ pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
 pub use prompts::PromptFiles;
 pub use running::{Call, Live, Run};
-pub use servers::{Escape, Essential, Listing, Secret, Servers, Tagged};
+pub use servers::{Escape, Essential, Listing, Restriction, Secret, Servers, Tagged};
 pub use settings::Settings;
 pub use tools::ToolEntry;
 pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER, USED_FOLDER};

@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 
 use super::{Location, PathSpec, Places, Search};
 use crate::base::schema::OneOrMany;
+use crate::base::template;
+use crate::document::value;
 use crate::model::Scope;
 use crate::model::server::{Field, Folder, Transport};
 
@@ -57,6 +59,8 @@ pub struct Servers {
     pub disable: Option<Listing>,
     /// Denies one tool from outside the entry. Its templates have `name` and `tool`.
     pub deny_tool: Option<Listing>,
+    /// Other keys of the servers' file that can restrict one. `import` leaves a server that they restrict.
+    pub restrictions: Vec<Restriction>,
 }
 
 impl Servers {
@@ -151,6 +155,34 @@ pub struct Essential {
     pub at: Vec<String>,
     /// A value that is the same as leaving it out.
     pub unless: Value,
+}
+
+/// A list of the only servers that may start, or a map that switches tools off.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["at"]))]
+pub struct Restriction {
+    /// The keys that lead to the list or the map.
+    pub at: Vec<String>,
+    /// How the map's keys for a server start: templates with `name`. Any value but `true` and `allow` restricts.
+    pub starts: Vec<String>,
+}
+
+impl Restriction {
+    /// The key of `root` by which this restricts the server `name`, if it does.
+    pub(crate) fn key_for(&self, name: &str, root: &Value) -> Option<String> {
+        let at = self.at.join(".");
+        match value::get(root, &self.at)? {
+            Value::Array(names) => names.iter().all(|it| it != name).then_some(at),
+            map => {
+                let starts = template::render_all(&self.starts, &minijinja::context!(name)).ok()?;
+                let mut restricting =
+                    map.as_object()?.iter().filter(|(_, it)| **it != true && **it != "allow");
+                let (key, _) = restricting.find(|(key, _)| starts.iter().any(|it| key.starts_with(it)))?;
+                Some(format!("{at}.{key}"))
+            }
+        }
+    }
 }
 
 /// An item of a list, or a value under a key, somewhere outside a server's entry.

@@ -19,6 +19,14 @@ pub fn merge(base: &mut Value, over: &Value) {
     *base = Value::Object(merged);
 }
 
+/// Adds to `over` the `null`s with which merging it over `base` leaves nothing of that.
+pub fn cancel(over: &mut Value, base: &Value) {
+    let (Value::Object(over), Value::Object(base)) = (over, base) else { return };
+    for (key, value) in base {
+        cancel(over.entry(key).or_insert(Value::Null), value);
+    }
+}
+
 /// Each id that `extends` names, with the one block that is taken from it if not all are.
 pub fn parents(extends: &Value) -> Vec<(&str, Option<&str>)> {
     let blocks = extends.as_object().into_iter().flatten();

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::diff::Addition;
-pub use super::merge::{Missing, merge, parents, resolve};
+pub use super::merge::{Missing, cancel, merge, parents, resolve};
 use super::yaml::tagged;
 
 /// The JSON pointer of a path.

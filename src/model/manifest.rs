@@ -307,6 +307,11 @@ impl Hook {
         super::is_chosen(host, self.hosts.as_deref(), &self.except)
     }
 
+    /// True if this was written for one host, and `other` is the same hook for another.
+    pub fn is_own_version_of(&self, other: &Hook) -> bool {
+        self.payload.is_some() && self.payload != other.payload && self.is_like(other)
+    }
+
     /// True if both run the same script on the same event, wherever each keeps it.
     pub fn is_like(&self, other: &Hook) -> bool {
         let (Some(line), Some(other_line)) = (self.run.last(), other.run.last()) else { return false };

@@ -48,6 +48,8 @@ pub struct Importer<'a> {
     /// What the manifest says so far.
     pub setup: Setup,
     pub manifest: Value,
+    /// While one person's files are imported: the team's setup, which theirs is laid over.
+    pub team: Setup,
     /// The hosts to read.
     pub hosts: BTreeSet<String>,
     /// The hosts that the manifest will have.

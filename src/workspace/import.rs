@@ -15,7 +15,7 @@ use crate::base::keys;
 use crate::base::machine::is_user_key;
 use crate::base::template;
 use crate::descriptor::{Host, Spot};
-use crate::document::{Document, EmptySpellings, Format};
+use crate::document::{Document, EmptySpellings, Format, value};
 use crate::model::Surface;
 use crate::model::artifact::Blob;
 use crate::model::found::Fate;
@@ -49,6 +49,9 @@ struct Imported {
     lock: Lock,
     /// The hosts of the team's manifest.
     hosts: BTreeSet<String>,
+    /// The team's manifest, and what it says.
+    manifest: Value,
+    setup: Setup,
 }
 
 impl Workspace {
@@ -132,7 +135,7 @@ impl<'a> Importer<'a> {
             everyone.iter().for_each(|host| importer.list("hosts", host.as_str()));
         }
 
-        let Importer { manifest, lock, mut plan, finder, .. } = importer;
+        let Importer { manifest, setup, lock, mut plan, finder, .. } = importer;
         let text = document
             .rewrite(&manifest, &mut EmptySpellings::new())
             .map_err(|error| error.in_file(&workspace.manifest_name()))?;
@@ -140,7 +143,7 @@ impl<'a> Importer<'a> {
         if after != before {
             plan.changes.push(Change { durable: true, ..Change::new(path, before, after) });
         }
-        Ok(Imported { plan: plan.after(finder.into_remarks()), lock, hosts: everyone })
+        Ok(Imported { plan: plan.after(finder.into_remarks()), lock, hosts: everyone, manifest, setup })
     }
 
     /// Adds what git ignores, and what stands in hosts' personal places, to the local manifest. With
@@ -164,7 +167,7 @@ impl<'a> Importer<'a> {
         let document = Document::parse(Format::Yaml, text).map_err(|error| error.in_file(name))?;
         let served = workspace.personal_hosts(&setup, &team.hosts, ledger);
         let mut importer = Importer::new(ledger, setup, document.value(), workspace.named(named)?);
-        importer.lock = team.lock;
+        (importer.lock, importer.team) = (team.lock, team.setup);
         importer.take_stock(!named.is_empty(), is_alone);
         if named.is_empty() {
             importer.hosts =
@@ -175,6 +178,13 @@ impl<'a> Importer<'a> {
             handler.import(&mut importer)?;
         }
         importer.account_for_entries();
+        // A personal server is merged over the team's, and must not gain its address or its token.
+        let servers =
+            importer.manifest.get_mut("servers").and_then(Value::as_object_mut).into_iter().flatten();
+        let known = document.value();
+        for (name, own) in servers.filter(|(name, _)| known["servers"].get(name).is_none()) {
+            value::cancel(own, &team.manifest["servers"][name]);
+        }
         let mut plan = team.plan;
         if importer.manifest != document.value() {
             let mut hosts = served.clone();
@@ -209,7 +219,7 @@ impl<'a> Importer<'a> {
         plan.found.extend(importer.plan.found);
         plan.steps.extend(importer.plan.steps);
         plan.remarks.extend(importer.finder.into_remarks().followed_by(importer.plan.remarks));
-        Ok(Imported { plan, lock: importer.lock, hosts: team.hosts })
+        Ok(Imported { plan, lock: importer.lock, ..Imported::default() })
     }
 
     fn new(ledger: &'a Ledger<'a>, setup: Setup, manifest: Value, hosts: BTreeSet<String>) -> Importer<'a> {
@@ -218,6 +228,7 @@ impl<'a> Importer<'a> {
             ledger,
             finder: Finder::new(&ledger.disk),
             manifest,
+            team: Setup::default(),
             hosts,
             all_hosts: BTreeSet::new(),
             files: Vec::new(),

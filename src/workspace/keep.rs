@@ -135,6 +135,11 @@ fn carry(edit: &HandEdit, disk: &Disk<'_>) -> Result<Vec<(String, Change)>> {
         for ((key, path, before), bytes) in sources.into_iter().zip(edited) {
             let after = Blob::File { bytes: bytes.into(), mode: before.mode() };
             if after != before {
+                let is_personal = disk.is_personal_place(&edit.step.file) && disk.is_ignored(&edit.step.file);
+                ensure!(
+                    !is_personal || disk.is_ignored(&key),
+                    "it is in a personal file, and {key} is the team's"
+                );
                 changes.push((key, Change { durable: true, ..Change::new(path, Some(before), Some(after)) }));
             }
         }

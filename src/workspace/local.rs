@@ -193,7 +193,7 @@ impl Workspace {
             overlay.add_hosts(team, &(&own_hosts - hosts));
         }
         overlay.add_setup(personal, &own_hosts);
-        let mut files = overlay.to_exclude;
+        let mut files = overlay.finish(setups.team.as_ref(), personal);
         files.extend(self.has_local_manifest().then(|| LOCAL_FILE_NAME.to_owned()));
         Ok((out, self.exclude(&files)?))
     }

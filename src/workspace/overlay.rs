@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::render::render;
 use crate::base::keys;
 use crate::base::machine::is_user_key;
-use crate::descriptor::{Host, Write};
+use crate::descriptor::{Host, Spot, Write};
 use crate::model::artifact::{Artifact, Content, Slot};
 use crate::model::remark::{Remark, Weight};
 use crate::model::setup::Setup;
@@ -23,8 +23,10 @@ pub struct Overlay<'a> {
     out: &'a mut Rendered,
     /// The indexes in `out` of the artifacts for each file and slot.
     taken: HashMap<(String, Slot), Vec<usize>>,
+    /// How many of the first artifacts in `out` are the team's.
+    teams_artifacts: usize,
     /// The personal files that git does not ignore yet.
-    pub to_exclude: BTreeSet<String>,
+    to_exclude: BTreeSet<String>,
 }
 
 impl<'a> Overlay<'a> {
@@ -38,6 +40,7 @@ impl<'a> Overlay<'a> {
             workspace: ledger.disk.workspace,
             ledger,
             fallback_user,
+            teams_artifacts: out.artifacts.len(),
             out,
             taken,
             to_exclude: BTreeSet::new(),
@@ -53,6 +56,7 @@ impl<'a> Overlay<'a> {
             !remark.hosts.is_empty()
         });
         self.lay(rendered);
+        self.teams_artifacts = self.out.artifacts.len();
     }
 
     pub fn add_setup(&mut self, personal: &Setup, hosts: &BTreeSet<String>) {
@@ -72,6 +76,26 @@ impl<'a> Overlay<'a> {
             rendered.remarks.0.retain(|remark| !is_said(remark));
             self.lay(rendered);
         }
+    }
+
+    /// Takes the team's server or hook out of an ignored file whose host has the user's own version of it.
+    /// Returns the personal files that git does not ignore yet.
+    pub fn finish(self, team: Option<&Setup>, personal: &Setup) -> BTreeSet<String> {
+        let own_servers =
+            personal.servers.iter().map(|it| (Noun::Server.named(&it.server.name), &it.except[..]));
+        let mut replaced: Vec<(Subject, &[String])> = own_servers.collect();
+        for own in &personal.hooks {
+            let teams = team.iter().flat_map(|team| &team.hooks).filter(|it| own.is_own_version_of(it));
+            replaced.extend(teams.map(|it| (it.subject(), own.hosts.as_deref().unwrap_or_default())));
+        }
+        let gives_way = |artifact: &Artifact| {
+            let is_replaced = |(subject, hosts): &(Subject, &[String])| {
+                *subject == artifact.subject && artifact.hosts.iter().all(|host| hosts.contains(host))
+            };
+            replaced.iter().any(is_replaced) && self.ledger.is_ignored(&artifact.file)
+        };
+        self.out.artifacts.extract_if(..self.teams_artifacts, |artifact| gives_way(artifact)).for_each(drop);
+        self.to_exclude
     }
 
     /// True if the host's personal instruction file hides its usual one.
@@ -94,10 +118,12 @@ impl<'a> Overlay<'a> {
         let mut accepted = Vec::new();
         let mut refused_switches = Vec::new();
         for mut artifact in std::mem::take(&mut rendered.artifacts) {
-            if self.is_teams_too(&artifact) {
+            let is_teams_too = self.is_teams_too(&artifact);
+            self.redirect(&mut artifact);
+            // What the user had in both files stays in both.
+            if is_teams_too && !self.is_adopted_as_personal(&artifact.file, &artifact.slot) {
                 continue;
             }
-            self.redirect(&mut artifact);
             if self.may_hold(&artifact) {
                 accepted.push(artifact);
                 continue;
@@ -132,6 +158,11 @@ impl<'a> Overlay<'a> {
             && !self.ledger.disk.is_ignored_for(artifact)
     }
 
+    fn is_adopted_as_personal(&self, key: &str, slot: &Slot) -> bool {
+        let is_personal = is_user_key(key) || self.ledger.is_ignored(key);
+        is_personal && self.ledger.lock.record(key, slot).is_some_and(|it| it.is_adopted())
+    }
+
     fn hosts_of(&self, artifact: &Artifact) -> Vec<&'a Host> {
         artifact.hosts.iter().filter_map(|id| self.workspace.catalog.get(id)).collect()
     }
@@ -155,10 +186,8 @@ impl<'a> Overlay<'a> {
             if !spots.iter().any(|spot| spot.key == artifact.file) {
                 continue;
             }
-            let is_adopted =
-                |key: &String| self.ledger.lock.record(key, &artifact.slot).is_some_and(|it| it.is_adopted());
-            let adopted_in =
-                spots.iter().find(|spot| self.ledger.is_ignored(&spot.key) && is_adopted(&spot.key));
+            let is_adopted = |spot: &&Spot<'_>| self.is_adopted_as_personal(&spot.key, &artifact.slot);
+            let adopted_in = spots.iter().filter(is_adopted).min_by_key(|spot| spot.key != artifact.file);
             if let Some(spot) = adopted_in.or(own_place(&spots, self.ledger)) {
                 artifact.file = spot.key.clone();
                 return;

@@ -31,6 +31,7 @@ mod prompts;
 mod releases;
 mod remote;
 mod report;
+mod round_trips;
 mod rules;
 mod servers;
 mod sessions;

@@ -298,29 +298,6 @@ fn validate_checks_the_local_manifest_as_an_addition() {
 }
 
 #[test]
-fn import_apply_and_remove_leave_ones_own_settings_as_they_were_spelled() {
-    const OWN: &str = ".claude/settings.local.json";
-    let own = json!({
-        "model": "opus",
-        "permissions": {
-            "allow": ["Bash(npm test:*)", "Edit(src/**)", "mcp__docs"],
-            "ask": ["Bash(git commit:*)"],
-            "deny": ["Bash(git push:*)", "Read(./.env)"],
-        },
-        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
-    });
-    // The team has one of the rules too, in another spelling.
-    for teams in [json!({}), json!({"permissions": {"deny": ["Bash(git push *)"]}})] {
-        let sandbox = Sandbox::in_git("claude-code", "");
-        sandbox.write(".gitignore", OWN).write(".claude/settings.json", teams.to_string()).commit();
-        sandbox.write(OWN, own.to_string()).ok("import");
-        sandbox.ok("apply").never_says("remove");
-        sandbox.ok("remove");
-        assert_eq!(sandbox.value(OWN), own);
-    }
-}
-
-#[test]
 fn the_inventory_shows_ones_own_files_and_servers() {
     let sandbox = Sandbox::in_git("claude-code", "servers: {docs: {command: sh}}\n");
     sandbox.write(".gitignore", "CLAUDE.local.md").write("CLAUDE.local.md", "In French.").ok("apply");

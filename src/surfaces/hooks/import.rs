@@ -175,16 +175,17 @@ impl Importer<'_> {
         }
         // Two hosts that each have their own version of a hook must not get the other's too.
         for (index, other) in self.setup.hooks.iter_mut().enumerate() {
-            if other.payload != hook.payload && other.is_like(&hook) && other.is_for(&host) {
+            if hook.is_own_version_of(other) && other.is_for(&host) {
                 ensure!(
                     index >= already,
                     "the manifest gives this host the same hook; delete one of the two"
                 );
                 other.except.push(host.clone());
             }
-            if other.payload != hook.payload && other.is_like(&hook) {
-                hook.hosts = Some(vec![host.clone()]);
-            }
+        }
+        let is_teams_too = self.team.hooks.iter().any(|it| it.is_like(&hook));
+        if is_teams_too || self.setup.hooks.iter().any(|other| hook.is_own_version_of(other)) {
+            hook.hosts = Some(vec![host]);
         }
         self.setup.hooks.push(hook);
         Ok(subject)

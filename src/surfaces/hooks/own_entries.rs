@@ -9,7 +9,7 @@ use super::find::{Listed, listed};
 use super::native::NativeForm;
 use super::render::entry_slot;
 use crate::base::template;
-use crate::descriptor::{Host, Spot};
+use crate::descriptor::{Host, Spot, Write};
 use crate::document::Document;
 use crate::model::Surface;
 use crate::model::artifact::{Artifact, Content, Slot};
@@ -43,6 +43,45 @@ impl OwnEntries {
         let reader = site.reader(host, Surface::Hooks).ok().filter(|it| it.scope == site.scope)?;
         let file = reader.own(site.view)?;
         let is_served = readers.iter().any(|it| it.host.id() == host.id());
+        let may_hold_adopted = |spot: &&Spot<'_>| match site.view.is_personal() {
+            true => site.view.is_ignored(&spot.key),
+            false => spot.place.write != Write::Never,
+        };
+        for other in reader.spots.iter().filter(|it| it.key != file.key).filter(may_hold_adopted) {
+            self.keep_standing(host, other, wanted, is_served, site);
+        }
+        let mut taken = self.keep_standing(host, file, wanted, is_served, site)?;
+
+        // Another host that runs this file would send its own payload, so a shim must tell them apart.
+        let runs_file = |other: &&Reader<'_>| other.spots.iter().any(|spot| spot.key == file.key);
+        if !is_served || readers.iter().filter(runs_file).count() > 1 {
+            return None;
+        }
+        for (index, hook) in wanted.iter().enumerate() {
+            let is_own = hook.payload.as_deref() == Some(host.id()) && hook.is_for(host.id());
+            if !is_own || self.files.contains_key(&index) {
+                continue;
+            }
+            let Some((event, entry)) = form.write(hook) else { continue };
+            let list = template::render_all(hooks.at_in(file.place), &context!(event)).ok()?;
+            if let Some(slot) = entry_slot(hooks, &list, &entry).filter(|slot| taken.insert(slot.clone())) {
+                self.artifacts.push(artifact(host, file, hook, slot, entry));
+                self.files.insert(index, file.key.clone());
+            }
+        }
+        Some(())
+    }
+
+    /// Notes which hooks one file has already, and keeps those that were adopted. Returns the slots in use there.
+    fn keep_standing(
+        &mut self,
+        host: &Host,
+        file: &Spot<'_>,
+        wanted: &[Hook],
+        is_served: bool,
+        site: &Site<'_>,
+    ) -> Option<HashSet<Slot>> {
+        let (form, (hooks, _)) = (NativeForm::of(host)?, host.native_hooks()?);
         let bytes = site.view.read(&file.key).unwrap_or_default();
         let root =
             Document::parse(file.place.format_of(&file.key)?, &bytes).map_or(Value::Null, |it| it.value());
@@ -74,25 +113,7 @@ impl OwnEntries {
             taken.extend(slot);
             self.files.extend(positions.into_iter().flatten().map(|index| (index, file.key.clone())));
         }
-
-        // Another host that runs this file would send its own payload, so a shim must tell them apart.
-        let runs_file = |other: &&Reader<'_>| other.spots.iter().any(|spot| spot.key == file.key);
-        if !is_served || readers.iter().filter(runs_file).count() > 1 {
-            return None;
-        }
-        for (index, hook) in wanted.iter().enumerate() {
-            let is_own = hook.payload.as_deref() == Some(host.id()) && hook.is_for(host.id());
-            if !is_own || self.files.contains_key(&index) {
-                continue;
-            }
-            let Some((event, entry)) = form.write(hook) else { continue };
-            let list = template::render_all(hooks.at_in(file.place), &context!(event)).ok()?;
-            if let Some(slot) = entry_slot(hooks, &list, &entry).filter(|slot| taken.insert(slot.clone())) {
-                self.artifacts.push(artifact(host, file, hook, slot, entry));
-                self.files.insert(index, file.key.clone());
-            }
-        }
-        Some(())
+        Some(taken)
     }
 }
 

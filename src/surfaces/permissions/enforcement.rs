@@ -53,8 +53,8 @@ pub struct RuleFile<'a> {
     permissions: &'a Permissions,
     /// Its value with the settings that the manifest adds, or the user's part of its text.
     root: Value,
-    /// For one person's rules: what the host's personal files hold, where those rules end up.
-    personal: Vec<Value>,
+    /// The entries in the host's other files that stand for a rule already.
+    adopted_elsewhere: Vec<Found<'a>>,
 }
 
 impl<'a> RuleFile<'a> {
@@ -92,10 +92,9 @@ impl<'a> RuleFile<'a> {
                 value::set(&mut root, &keys, setting);
             }
         }
-        let is_personal =
-            |it: &&Spot<'_>| site.view.is_personal() && (it.place.personal || site.view.is_ignored(&it.key));
-        let personal = spots.iter().filter(is_personal).map(|it| content(it, site.view)).collect();
-        Some(RuleFile { spot, permissions, root, personal })
+        let others = spots.iter().filter(|it| site.view.alias(&it.key) != spot.key);
+        let adopted_elsewhere = others.flat_map(|it| adopted_rules(host, it, site.view)).collect();
+        Some(RuleFile { spot, permissions, root, adopted_elsewhere })
     }
 
     /// Why `entry` cannot go into the file: a single value stands where its list or map would.
@@ -118,6 +117,19 @@ pub fn is_left_to_teams_guard(
     setup.guarded_by_team.contains(host.id())
         && !site.view.is_ignored(&spot.key)
         && !spots.iter().any(|it| it.place.personal)
+}
+
+/// The entries of a file that `import` adopted for this manifest, be it the team's or one person's.
+pub fn adopted_rules<'a>(host: &'a Host, spot: &Spot<'a>, view: &dyn View) -> Vec<Found<'a>> {
+    let key = view.alias(&spot.key);
+    let is_in_reach = !view.is_personal() || view.is_ignored(&key) || spot.place.personal;
+    let Some(permissions) = host.permissions_in(spot.place).filter(|_| is_in_reach && view.exists(&key))
+    else {
+        return Vec::new();
+    };
+    let mut found = permissions.read(&content(spot, view));
+    found.retain(|it| view.adopted(&key, &it.entry.slot).is_some());
+    found
 }
 
 /// What a file of rules holds. One that does not parse is reported when it is written.
@@ -144,13 +156,12 @@ fn would_undo(
     // Our own stricter rules are kept last. The user's are not ours to move.
     let is_kept =
         |other: &Rule| setup.permissions.iter().any(|it| it.decision >= other.decision && covers(it, other));
-    let map_of = |entry: &Entry| entry.slot.keys().split_last().map(|(_, keys)| keys.to_vec());
     let may_overlap = |found: &Found<'_>| match &found.reading {
         Some(reading) => covers(rule, &reading.rule) && !is_kept(&reading.rule),
         None => found.may_overlap(&rule.pattern),
     };
     let mut stricter =
-        theirs.iter().filter(|it| it.decision > rule.decision && map_of(&it.entry) == map_of(entry));
+        theirs.iter().filter(|it| it.decision > rule.decision && it.entry.holder() == entry.holder());
     let other = stricter.find(|found| may_overlap(found))?;
     Some(format!("`{}` would undo the host's own rule for `{}`", rule.pattern, other.text))
 }
@@ -182,10 +193,9 @@ pub fn enforce<'a>(
     file: Option<&RuleFile<'_>>,
 ) -> Vec<Enforced<'a>> {
     let found = file.map(|file| file.permissions.read(&file.root)).unwrap_or_default();
-    let personal = file.iter().flat_map(|file| file.personal.iter().flat_map(|it| file.permissions.read(it)));
-    let personal: Vec<Found<'_>> = personal.collect();
+    let elsewhere = file.map_or(&[][..], |file| &file.adopted_elsewhere);
     let mut standing: HashMap<_, Vec<&Found<'_>>> = HashMap::new();
-    for (item, reading) in personal.iter().chain(&found).filter_map(|it| Some((it, it.reading.as_ref()?))) {
+    for (item, reading) in found.iter().filter_map(|it| Some((it, it.reading.as_ref()?))) {
         if !reading.is_narrower {
             standing.entry((reading.rule.decision, same_pattern_key(&reading.rule))).or_default().push(item);
         }
@@ -211,12 +221,14 @@ pub fn enforce<'a>(
         // An entry that already says the same in other words stands for ours.
         let same = standing.get(&(rule.decision, same_pattern_key(rule))).map_or(&[][..], Vec::as_slice);
         let entries = spelled.iter().filter_map(|wanted| {
-            let mut twins = same.iter().filter(|it| {
+            let is_twin = |it: &Found<'_>| {
                 it.reading.as_ref().is_some_and(|it| std::ptr::eq(it.spelling, wanted.spelling))
-            });
-            let is_personal = |it: &&&Found<'_>| personal.iter().any(|own| own.entry == it.entry);
-            let own = twins.clone().find(is_personal);
-            match own.or(twins.clone().find(|it| it.entry == wanted.entry)).or(twins.next()) {
+            };
+            if elsewhere.iter().any(|it| it.stands_for(rule) && is_twin(it)) {
+                return None;
+            }
+            let mut twins = same.iter().filter(|it| is_twin(it));
+            match twins.clone().find(|it| it.entry == wanted.entry).or(twins.next()) {
                 Some(_) if wanted.spelling.line.is_some() => None,
                 Some(twin) => Some(twin.entry.clone()),
                 None => Some(wanted.entry.clone()),

@@ -1,13 +1,13 @@
 //! Imports hosts' lists and ignore files. An entry that no rule of ours can stand for stays as it is.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::find::ignored_patterns;
 use super::load::pattern_problem;
-use super::matching::{covers, same_pattern_key};
+use super::matching::{covers, has_exception, same_pattern_key};
 use super::spelling::{Found, Reading};
 use crate::base::secrets;
 use crate::descriptor::{Host, Permissions, Spot, Write};
@@ -20,6 +20,13 @@ use crate::reconcile::lock::Record;
 use crate::surfaces::importer::Importer;
 
 const NO_SUCH_RULE: &str = "no portable rule says the same";
+const IS_OVERRULED: &str = "another rule is stricter about it";
+
+struct IgnoreFile<'a> {
+    host: &'a Host,
+    key: String,
+    patterns: Vec<String>,
+}
 
 /// An entry of a host's file that can go into the manifest.
 struct Candidate<'a> {
@@ -30,17 +37,22 @@ struct Candidate<'a> {
     rule: Rule,
 }
 
-/// Why an entry that reads as a rule must stay out of the manifest.
-fn objection(reading: &Reading<'_>, permissions: &Permissions, file: &[Found<'_>]) -> Option<&'static str> {
-    let rule = &reading.rule;
+/// Why an entry must stay out of the manifest.
+fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -> Option<&'static str> {
+    let Some(Reading { rule, .. }) = &found.reading else { return Some(NO_SUCH_RULE) };
     let others = || file.iter().filter_map(|found| found.reading.as_ref());
     if secrets::mask_line(&rule.pattern) != rule.pattern {
         return Some("it holds a credential");
     }
     // Where order decides, a narrow allow can be an exception to a wide deny. With us the deny would win.
     let is_exception = |inner: &Rule, outer: &Rule| inner.decision < outer.decision && covers(outer, inner);
+    // A lone `*` is a default, and no exception.
+    let may_be_one = |it: &Found<'_>| {
+        it.reading.is_none() && it.decision < rule.decision && it.text != "*" && it.may_meet(found)
+    };
     if permissions.order.is_some()
-        && others().any(|it| is_exception(&it.rule, rule) || is_exception(rule, &it.rule))
+        && (others().any(|it| is_exception(&it.rule, rule) || is_exception(rule, &it.rule))
+            || file.iter().any(may_be_one))
     {
         return Some("it depends on the order of the host's rules");
     }
@@ -60,17 +72,16 @@ impl<'a> Importer<'a> {
     pub fn permissions(&mut self) -> Result<()> {
         let hosts: Vec<&Host> = self.hosts.iter().filter_map(|id| self.workspace.catalog.get(id)).collect();
         let (scope, machine) = (self.workspace.scope, &self.workspace.machine);
-        // An ignore file comes first, because its exceptions hold for all that stands before them.
         let mut seen = BTreeSet::new();
-        for (host, spot) in hosts
-            .iter()
-            .flat_map(|host| host.ignore_spots(scope, machine).into_iter().map(move |it| (host, it)))
-        {
-            if self.ledger.disk.exists(&spot.key)
-                && self.takes(&spot.key, spot.place)
-                && seen.insert(self.ledger.disk.alias(&spot.key))
-            {
-                self.import_ignore_file(host, &spot.key);
+        let mut ignore_files = Vec::new();
+        for &host in &hosts {
+            for spot in host.ignore_spots(scope, machine) {
+                if self.ledger.disk.exists(&spot.key)
+                    && self.takes(&spot.key, spot.place)
+                    && seen.insert(self.ledger.disk.alias(&spot.key))
+                {
+                    ignore_files.push(self.read_ignore_file(host, spot.key));
+                }
             }
         }
         let mut candidates = Vec::new();
@@ -88,20 +99,20 @@ impl<'a> Importer<'a> {
                 }
             }
         }
-        let mut strictest: HashMap<_, Decision> = HashMap::new();
-        for rule in candidates.iter().map(|it| &it.rule).chain(&self.setup.permissions) {
-            strictest
-                .entry(same_pattern_key(rule))
-                .and_modify(|it| *it = rule.decision.max(*it))
-                .or_insert(rule.decision);
-        }
+        let ignored =
+            ignore_files.iter().flat_map(|it| Rule::of_list(Decision::Deny, RuleKind::Read, &it.patterns));
+        let listed = candidates.iter().map(|it| it.rule.clone());
+        let all: Vec<Rule> = ignored.chain(listed).chain(self.setup.permissions.clone()).collect();
+        // An ignore file comes first, because its exceptions hold for all that stands before them.
+        ignore_files.into_iter().for_each(|file| self.carry_ignore_file(file, &all));
         for candidate in candidates {
-            if strictest[&same_pattern_key(&candidate.rule)] > candidate.rule.decision {
-                self.leave_rules(
-                    &candidate.key,
-                    &[&candidate.found.text],
-                    "another rule is stricter about it",
-                );
+            let rule = &candidate.rule;
+            let overrules = |other: &Rule| {
+                other.decision > rule.decision
+                    && (covers(other, rule) || same_pattern_key(other) == same_pattern_key(rule))
+            };
+            if all.iter().any(overrules) {
+                self.leave_rules(&candidate.key, &[&candidate.found.text], IS_OVERRULED);
             } else {
                 self.carry_rule(candidate);
             }
@@ -112,11 +123,7 @@ impl<'a> Importer<'a> {
     fn rule_candidates(&mut self, host: &'a Host, spot: &Spot<'a>, key: String) -> Vec<Candidate<'a>> {
         let Some(permissions) = host.permissions_in(spot.place) else { return Vec::new() };
         let all = self.finder.rules(host, spot, &key);
-        let objection_to = |found: &Found<'_>| match &found.reading {
-            Some(reading) => objection(reading, permissions, &all),
-            None => Some(NO_SUCH_RULE),
-        };
-        let objections: Vec<_> = all.iter().map(objection_to).collect();
+        let objections: Vec<_> = all.iter().map(|found| objection(found, permissions, &all)).collect();
         let mut left: indexmap::IndexMap<&str, Vec<String>> = indexmap::IndexMap::new();
         let mut candidates = Vec::new();
         for (found, objection) in all.into_iter().zip(objections) {
@@ -153,17 +160,35 @@ impl<'a> Importer<'a> {
         }
     }
 
-    /// The file stays the user's. Its lines are not written into it again.
-    fn import_ignore_file(&mut self, host: &Host, key: &str) {
-        let [theirs, _] = self.finder.texts_of(key);
+    fn read_ignore_file(&mut self, host: &'a Host, key: String) -> IgnoreFile<'a> {
+        let [theirs, _] = self.finder.texts_of(&key);
         let is_portable =
             |line: &&str| pattern_problem(RuleKind::Read, line).is_none() && !line.contains('{');
         let (patterns, left): (Vec<&str>, Vec<&str>) = ignored_patterns(&theirs).partition(is_portable);
-        self.leave_rules(key, &left, NO_SUCH_RULE);
-        let added = patterns.iter().filter(|pattern| self.add_rule(Decision::Deny, RuleKind::Read, pattern));
+        self.leave_rules(&key, &left, NO_SUCH_RULE);
+        IgnoreFile { host, key, patterns: patterns.into_iter().map(String::from).collect() }
+    }
+
+    /// The file stays the user's. Its lines are not written into it again.
+    fn carry_ignore_file(&mut self, IgnoreFile { host, key, patterns }: IgnoreFile<'_>, all: &[Rule]) {
+        let denials = all.iter().filter(|it| (it.decision, it.kind) == (Decision::Deny, RuleKind::Read));
+        let is_overruled = |pattern: &&str| {
+            let Some(exception) = pattern.strip_prefix('!').map(String::from) else { return false };
+            let mut without_it = denials.clone().filter(|rule| !rule.exceptions.contains(&exception));
+            let is_later =
+                |rule: &Rule| patterns.iter().skip_while(|it| it != pattern).any(|it| *it == rule.pattern);
+            without_it.any(|rule| {
+                !is_later(rule)
+                    && has_exception(&Rule { exceptions: vec![exception.clone()], ..rule.clone() })
+            })
+        };
+        let (left, carried): (Vec<&str>, Vec<&str>) =
+            patterns.iter().map(String::as_str).partition(is_overruled);
+        self.leave_rules(&key, &left, IS_OVERRULED);
+        let added = carried.iter().filter(|pattern| self.add_rule(Decision::Deny, RuleKind::Read, pattern));
         if added.count() > 0 {
             self.report(
-                key,
+                &key,
                 &Rule::new(Decision::Deny, RuleKind::Read, "").subject(),
                 [host.id().to_owned()].into(),
             );

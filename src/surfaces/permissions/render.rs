@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::enforcement::{Enforced, Enforcer, RuleFile, content, enforce, is_left_to_teams_guard};
+use super::enforcement::{
+    Enforced, Enforcer, RuleFile, adopted_rules, content, enforce, is_left_to_teams_guard,
+};
+use super::spelling::Entry;
 use crate::base::globs::alternatives;
 use crate::base::words;
 use crate::descriptor::{APPLIED_FILE, Host, Order, Spot};
@@ -20,6 +23,7 @@ const NAMED_RULES: usize = 3;
 
 pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
     for &host in &site.hosts {
+        let start = out.artifacts.len();
         let file = RuleFile::open(host, setup, site);
         let enforced = enforce(setup, host, site, file.as_ref());
         if let Some(file) = &file {
@@ -28,6 +32,8 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
         for other in RuleFile::open_others(host, setup, site) {
             out.artifacts.extend(own_rules(&enforce(setup, host, site, Some(&other)), host, &other.spot));
         }
+        let adopted = still_wanted(setup, host, site, &out.artifacts[start..]);
+        out.artifacts.extend(adopted);
         out.artifacts.extend(ignore_file(setup, host, site));
         if enforced.iter().any(|it| it.by.needs_guard()) || setup.guard.is_some() && host.can_call_guard() {
             out.artifacts.extend(applied_file(setup, host, site));
@@ -46,22 +52,47 @@ fn lines(key: &str, lines: Vec<String>, host: &Host) -> Option<Artifact> {
 
 fn own_rules(enforced: &[Enforced<'_>], host: &Host, spot: &Spot<'_>) -> Vec<Artifact> {
     let entries = enforced.iter().flat_map(|it| it.entries.iter().map(|entry| (it.rule, entry)));
-    let Some(format) = spot.place.format_of(&spot.key) else {
+    if spot.place.format_of(&spot.key).is_none() {
         let texts = entries.filter_map(|(_, entry)| entry.value.as_str().map(String::from));
         return lines(&spot.key, texts.collect(), host).into_iter().collect();
-    };
+    }
     let last_wins = host.permissions_in(spot.place).is_some_and(|it| it.order == Some(Order::LastMatch));
     // Two rules can have one spelling on a host. They come in order of strictness, so the stricter stays.
     let unique: IndexMap<_, _> = entries.map(|(rule, entry)| (&entry.slot, (rule, entry))).collect();
     let artifacts = unique.into_values().map(|(rule, entry)| Artifact {
-        format: Some(format),
+        rank: last_wins.then_some(rule.decision as u8),
+        ..entry_artifact(rule, entry, host, spot)
+    });
+    artifacts.collect()
+}
+
+fn entry_artifact(rule: &Rule, entry: &Entry, host: &Host, spot: &Spot<'_>) -> Artifact {
+    Artifact {
+        format: spot.place.format_of(&spot.key),
         slot: entry.slot.clone(),
         content: Content::Value(entry.value.clone()),
         beside: spot.place.beside.clone(),
-        rank: last_wins.then_some(rule.decision as u8),
         ..Artifact::new(spot.key.clone(), rule.subject(), host.id())
-    });
-    artifacts.collect()
+    }
+}
+
+/// An adopted entry stays in its file and its spelling while the manifest has its rule. One that we
+/// wrote in its place would go on `remove`, and leave the user without the rule.
+fn still_wanted(setup: &Setup, host: &Host, site: &Site<'_>, written: &[Artifact]) -> Vec<Artifact> {
+    let mut places: HashSet<_> = written.iter().map(|it| (it.file.clone(), it.slot.clone())).collect();
+    let mut kept = Vec::new();
+    for mut spot in host.rule_spots(site.scope, site.machine) {
+        spot.key = site.view.alias(&spot.key);
+        let can_take =
+            |rule: &Rule| host.permissions_in(spot.place).is_some_and(|it| !it.spell(rule).is_empty());
+        for found in adopted_rules(host, &spot, site.view) {
+            if places.insert((spot.key.clone(), found.entry.slot.clone())) {
+                let rule = setup.permissions.iter().find(|rule| found.stands_for(rule) && can_take(rule));
+                kept.extend(rule.map(|rule| entry_artifact(rule, &found.entry, host, &spot)));
+            }
+        }
+    }
+    kept
 }
 
 /// True for a rule that an ignore file can hold.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::load::pattern_problem;
-use super::matching::has_exception;
+use super::matching::{has_exception, same_pattern_key};
 use crate::base::globs::alternatives;
 use crate::base::template;
 use crate::descriptor::{Permissions, RuleEntry, Spelling};
@@ -25,6 +25,16 @@ pub struct Entry {
     /// [`Slot::Region`] for a line of text.
     pub slot: Slot,
     pub value: Value,
+}
+
+impl Entry {
+    /// The keys that lead to the list or the map that holds it.
+    pub fn holder(&self) -> &[String] {
+        match &self.slot {
+            Slot::Entry(keys) => &keys[..keys.len().saturating_sub(1)],
+            slot => slot.keys(),
+        }
+    }
 }
 
 fn fill_text(source: &str, holes: &Holes) -> Option<String> {
@@ -116,7 +126,12 @@ impl Spelling {
                     Some(regex.replace('\\', "")).filter(|plain| regex_lite::escape(plain) == regex)
                 };
                 let joined = || Some(format!("{} {}", hole("first")?, hole("rest")?));
-                hole("command").or(hole("program")).or_else(listed).or_else(unescaped).or_else(joined)?
+                hole("command")
+                    .or(hole("program"))
+                    .or_else(listed)
+                    .or_else(unescaped)
+                    .or_else(joined)
+                    .filter(|it| !is_regex(it))?
             }
             RuleKind::Read | RuleKind::Write => self.path_pattern(&hole("path")?)?,
             RuleKind::Web => hole("host")?,
@@ -168,13 +183,41 @@ pub struct Found<'a> {
 }
 
 impl Found<'_> {
+    pub fn stands_for(&self, rule: &Rule) -> bool {
+        let Some(Reading { rule: own, .. }) = &self.reading else { return false };
+        let is_same_path = || own.kind.is_about_files() && same_pattern_key(own) == same_pattern_key(rule);
+        (own.decision, own.kind) == (rule.decision, rule.kind)
+            && (own.pattern == rule.pattern || is_same_path())
+    }
+
+    /// True if both stand in one list or map, and their wildcards may fit the same call.
+    pub fn may_meet(&self, other: &Found<'_>) -> bool {
+        let [(start, end), (other_start, other_end)] = [&self.text, &other.text].map(|text| {
+            let mut fixed = text.split(['*', '?']);
+            let start = fixed.next().unwrap_or_default();
+            (start, fixed.next_back().unwrap_or(start))
+        });
+        self.entry.holder() == other.entry.holder()
+            && (start.starts_with(other_start) || other_start.starts_with(start))
+            && (end.ends_with(other_end) || other_end.ends_with(end))
+    }
+
     /// True if the entry has wildcards that may fit some of the calls that `pattern` fits. A lone `*` is a
     /// default, which other rules are meant to override.
     pub fn may_overlap(&self, pattern: &str) -> bool {
         let text = self.command.as_ref().unwrap_or(&self.text);
+        if is_regex(text) {
+            let program = pattern.split(' ').next().unwrap_or(pattern);
+            return !text.starts_with("/^") || text.contains(program);
+        }
         let start = text.split(['*', '?']).next().unwrap_or_default();
         self.text != "*" && (start.starts_with(pattern) || pattern.starts_with(start.trim_end()))
     }
+}
+
+/// Where a host takes a regular expression for a command, it stands between slashes.
+fn is_regex(command: &str) -> bool {
+    command.starts_with('/') && (command.ends_with('/') || command.ends_with("/i"))
 }
 
 impl Permissions {
@@ -267,10 +310,14 @@ impl Permissions {
         let entry = |text: &str| self.entry(spelling, decision, text);
         if let Some(pattern) = spelling.finds.as_deref().and_then(|it| regex_lite::Regex::new(it).ok()) {
             let rules = pattern.captures_iter(root.as_str().unwrap_or_default()).filter_map(|groups| {
-                let is_meant =
-                    groups.name("decision").map_or(decision == Decision::Allow, |it| word == it.as_str());
-                let text = groups.name("rule").filter(|_| is_meant)?.as_str();
-                Some((text.to_owned(), entry(text)?, true))
+                let written = groups.name("decision").map(|it| it.as_str());
+                let known = written.map_or(Some(Decision::Allow), |written| {
+                    self.decisions.iter().find(|(_, word)| **word == written).map(|(decision, _)| *decision)
+                });
+                // A decision that cannot be read may be the strictest.
+                let text = groups.name("rule").or(groups.get(0))?.as_str();
+                let is_meant = known.unwrap_or(Decision::Deny) == decision;
+                is_meant.then(|| Some((text.to_owned(), entry(text)?, known.is_some())))?
             });
             return rules.collect();
         }

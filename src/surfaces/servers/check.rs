@@ -35,6 +35,9 @@ impl Checks for ServersHandler {
                 check.template(&["servers", "local", "at"], key, &context!(project => "/a"));
             }
         }
+        for start in servers.restrictions.iter().flat_map(|it| &it.starts) {
+            check.template(&["servers", "restrictions"], start, &context!(name => "a"));
+        }
         if let Some(listing) = &servers.disable {
             check_listing(check, "disable", listing, &context!(name => "a"));
         }

@@ -32,10 +32,19 @@ pub struct FoundServer {
     /// With a shim read as the server that it stands for.
     pub reading: Result<Reading, String>,
     pub as_written: Option<server::Server>,
+    /// The key outside its entry that keeps it, or some of its tools, from the model.
+    pub restricted_by: Option<String>,
 }
 
 impl Finder<'_> {
-    pub fn servers(&self, host: &Host, scope: Scope, spot: &Spot<'_>) -> Vec<FoundServer> {
+    /// A switch in one person's file counts only `with_personal`.
+    pub fn servers(
+        &self,
+        host: &Host,
+        scope: Scope,
+        spot: &Spot<'_>,
+        with_personal: bool,
+    ) -> Vec<FoundServer> {
         let Some(servers) = host.descriptor.servers.as_deref().filter(|_| self.disk.exists(&spot.key)) else {
             return Vec::new();
         };
@@ -53,8 +62,12 @@ impl Finder<'_> {
             switch.is_some_and(|it| {
                 // A switch in the team's settings can stand in one person's too.
                 let is_a_setting = settings.iter().any(|spot| spot.key == it.file);
-                let personal = settings.iter().filter(|spot| is_a_setting && spot.place.personal);
-                let mut files = personal.map(|spot| &spot.key).chain([&it.file]);
+                let personal =
+                    settings.iter().filter(|spot| with_personal && is_a_setting && spot.place.personal);
+                let mut files = personal
+                    .map(|spot| &spot.key)
+                    .chain([&it.file])
+                    .filter(|file| with_personal || !self.disk.is_private(file));
                 files.any(|file| it.slot.get(&self.document(file, it.format)) == Some(&it.value))
             })
         };
@@ -76,6 +89,7 @@ impl Finder<'_> {
                 entry: entry.clone(),
                 reading,
                 as_written,
+                restricted_by: servers.restrictions.iter().find_map(|it| it.key_for(&name, &root)),
                 name,
             }
         });
@@ -90,7 +104,7 @@ impl Layer<'_> {
             let server = found.reading.ok().map(|reading| reading.server);
             with_entry(Item { as_written: found.as_written, ..item }, &found.entry, server)
         };
-        self.finder.servers(host, self.scope, spot).into_iter().map(item).collect()
+        self.finder.servers(host, self.scope, spot, true).into_iter().map(item).collect()
     }
 
     pub fn local_servers(&self, host: &Host, project: &Path) -> Vec<Item> {

@@ -181,6 +181,14 @@ pub fn common_entry(host_entries: &[HostEntry<'_>]) -> (Value, Vec<bool>) {
     best
 }
 
+/// True if the server names a folder, a program or a file by a path that starts at the manifest's folder.
+pub fn is_anchored_to_manifest(server: &Server) -> bool {
+    let is_relative = |path: &Text| path.as_literal().is_some_and(|it| !machine::is_user_key(it));
+    let is_beside =
+        server.cwd.is_none() && server.command.as_literal().is_some_and(|it| it.starts_with("./"));
+    is_beside || server.cwd.iter().chain(&server.env_file).any(is_relative)
+}
+
 /// A user's file is read from any folder, so a folder, program or `.env` file beside the manifest gets its
 /// absolute path there. Arguments stay as typed.
 fn anchored<'a>(server: &'a Server, placement: &Placement<'_>, site: &Site<'_>) -> Cow<'a, Server> {

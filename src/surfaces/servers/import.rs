@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::credentials::{Replaced, Variables};
 use super::dialect::Reading;
 use super::find::FoundServer;
+use super::host_entry::is_anchored_to_manifest;
 use super::load::{is_expressible, to_spec};
 use super::secret_sources;
 use crate::base::machine::is_user_key;
@@ -20,6 +21,7 @@ use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::{Setup, WantedServer};
 use crate::model::{Noun, Subject};
 use crate::model::{Scope, Surface};
+use crate::place::View;
 use crate::reconcile::lock::Record;
 use crate::surfaces::Rendered;
 use crate::surfaces::importer::{Importer, Origin};
@@ -88,6 +90,11 @@ impl Importer<'_> {
             let keepers = kept.iter().filter(|(name, _)| *name == wanted.server.name);
             wanted.except =
                 BTreeSet::from_iter(keepers.flat_map(|(_, hosts)| hosts.clone())).into_iter().collect();
+            // The other hosts keep the team's server of this name.
+            if self.team.servers.iter().any(|it| it.server.name == wanted.server.name) {
+                let finds = taken.iter().filter(|it| it.found.name == wanted.server.name);
+                wanted.hosts = Some(finds.flat_map(|it| it.hosts.clone()).collect());
+            }
             value::set(
                 &mut self.manifest,
                 &["servers".to_owned(), wanted.server.name.clone()],
@@ -176,7 +183,7 @@ impl Importer<'_> {
         let unexplained =
             |found: &FoundServer| found.reading.as_ref().map_or(usize::MAX, |reading| reading.extra.len());
         for (host, spot) in &origin.readers {
-            for found in self.finder.servers(host, self.workspace.scope, spot) {
+            for found in self.finder.servers(host, self.workspace.scope, spot, self.ledger.is_personal()) {
                 if best.get(&found.name).is_none_or(|(_, known)| unexplained(&found) < unexplained(known)) {
                     best.insert(found.name.clone(), (host.id(), found));
                 }
@@ -193,7 +200,22 @@ impl Importer<'_> {
         variables: &mut Variables,
         already: usize,
     ) -> Result<Taken> {
-        let Reading { mut server, mut extra } = found.reading.clone().map_err(anyhow::Error::msg)?;
+        let Reading { mut server, mut extra, allows_no_tool } =
+            found.reading.clone().map_err(anyhow::Error::msg)?;
+        ensure!(!allows_no_tool, "its list of allowed tools is empty, and other hosts would offer them all");
+        if let Some(key) = &found.restricted_by {
+            bail!("`{key}` restricts it, and other hosts would get it without that");
+        }
+        let says_off =
+            extra.get("disabled") == Some(&true.into()) || extra.get("enabled") == Some(&false.into());
+        ensure!(
+            server.disabled || !says_off,
+            "it is marked as off, in a way that its host is not known to obey"
+        );
+        ensure!(
+            self.workspace.scope == Scope::Project || !is_anchored_to_manifest(&server),
+            "it has a relative path, which in your manifest would start at that file's folder"
+        );
         let replaced = variables.replace_in(&mut server, &self.workspace.machine);
         let left: Vec<String> = extra
             .iter()

@@ -39,6 +39,8 @@ pub struct Reading {
     pub server: Server,
     /// The keys that the shape does not explain.
     pub extra: Map<String, Value>,
+    /// Its list of allowed tools is empty, which means "none" to some hosts and "all" to others.
+    pub allows_no_tool: bool,
 }
 
 fn pattern(source: &Option<String>) -> Option<Regex> {

@@ -14,14 +14,15 @@ pub fn entry(
     server: Server,
     spelling: &Spelling<'_>,
 ) -> Result<Reading, String> {
-    let mut reader = Reader { server, spelling };
+    let mut reader = Reader { server, spelling, allows_no_tool: false };
     let extra = reader.take(shape, entry)?.and_then(|rest| rest.as_object().cloned()).unwrap_or_default();
-    Ok(Reading { server: reader.server, extra })
+    Ok(Reading { server: reader.server, extra, allows_no_tool: reader.allows_no_tool })
 }
 
 struct Reader<'a> {
     server: Server,
     spelling: &'a Spelling<'a>,
+    allows_no_tool: bool,
 }
 
 /// The part of a value that was not understood.
@@ -131,8 +132,10 @@ impl Reader<'_> {
                         tools.extend(ours.into_iter().map(|(tool, _)| tool));
                         return Ok(rest(others));
                     }
-                    // An empty allow list means "none" to some hosts and "all" to others.
-                    _ if *allow && list(value)?.is_empty() => return Ok(Some(value.clone())),
+                    _ if *allow && list(value)?.is_empty() => {
+                        self.allows_no_tool = true;
+                        return Ok(Some(value.clone()));
+                    }
                     _ if *allow && list(value)? == ["*"] => {}
                     _ => {
                         *tools = list(value)?

@@ -1,0 +1,205 @@
+//! `import`, `apply` and `remove` leave the user's files saying what they said, and widen nothing on the way.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const TEAMS: &str = ".claude/settings.json";
+const OWN: &str = ".claude/settings.local.json";
+
+/// A repository that has these files, and ignores `ignored`.
+fn repository(ignored: &str, files: &[(&str, Value)]) -> Sandbox {
+    let sandbox = Sandbox::in_git("", "");
+    std::fs::remove_file(sandbox.path("adapters.yaml")).unwrap();
+    sandbox.write(".gitignore", ignored);
+    for (name, value) in files {
+        sandbox.write(name, value.to_string());
+    }
+    sandbox.commit();
+    sandbox
+}
+
+/// `while_applied` sees the project between `apply` and `remove`.
+#[track_caller]
+fn comes_back(ignored: &str, files: &[(&str, Value)], flags: &str, while_applied: impl Fn(&Sandbox)) {
+    let sandbox = repository(ignored, files);
+    sandbox.ok(&format!("import {flags}"));
+    sandbox.apply("").never_says("remove");
+    while_applied(&sandbox);
+    sandbox.ok("remove");
+    for (name, value) in files {
+        // As text, since the order of keys can matter.
+        assert_eq!(sandbox.value(name).to_string(), value.to_string(), "{name}");
+    }
+}
+
+fn rules(decision: &str, rules: &[&str]) -> Value {
+    json!({"permissions": {decision: rules}})
+}
+
+fn servers(name: &str, entry: Value) -> Value {
+    json!({"mcpServers": {name: entry}})
+}
+
+fn stop_hook() -> Value {
+    json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "./stop.sh"}]}]}})
+}
+
+#[test]
+fn personal_settings_keep_their_spelling() {
+    let mut own = stop_hook();
+    own["model"] = "opus".into();
+    own["permissions"] = json!({
+        "allow": ["Bash(npm test:*)", "Edit(src/**)", "mcp__docs"],
+        "ask": ["Bash(git commit:*)"],
+        "deny": ["Bash(git push:*)", "Read(./.env)"],
+    });
+    for teams in [json!({}), rules("deny", &["Bash(git push *)"]), own.clone()] {
+        for ignored in [OWN, ".claude/"] {
+            comes_back(ignored, &[(TEAMS, teams.clone()), (OWN, own.clone())], "", |_| {});
+        }
+    }
+}
+
+#[test]
+fn a_rule_stays_in_its_file_when_the_host_has_another() {
+    let files = [
+        ("opencode.json", json!({"permission": {"bash": {"rm *": "deny"}}})),
+        (".opencode/opencode.json", json!({"theme": "dark"})),
+    ];
+    comes_back("", &files, "", |sandbox| assert!(!sandbox.read(files[1].0).contains("rm *")));
+}
+
+#[test]
+fn a_rule_that_a_stricter_one_covers_stays() {
+    let files = [
+        (".cursor/cli.json", json!({"permissions": {"allow": [], "deny": ["Shell(git)"]}})),
+        (TEAMS, json!({"permissions": {"allow": ["Bash(git status:*)"], "ask": ["Bash(git push:*)"]}})),
+    ];
+    comes_back("", &files, "", |sandbox| assert!(sandbox.read(TEAMS).contains("Bash(git *)")));
+}
+
+#[test]
+fn an_exception_for_some_files_keeps_its_place_in_the_order() {
+    let permission = json!({
+        "edit": {"*": "deny", "docs/*": "allow"},
+        "read": {"*.env.*": "deny", "*.env.example": "allow", "*.pem": "deny"},
+    });
+    comes_back("", &[("opencode.json", json!({"permission": permission}))], "", |sandbox| {
+        assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"deny": {"read": ["*.pem"]}}));
+    });
+}
+
+#[test]
+fn a_personal_server_gains_nothing_from_the_teams_of_that_name() {
+    let teams = json!({"type": "http", "url": "https://example.com/mcp", "headers": {"Authorization": "Bearer ${TOKEN}"}});
+    for own in [json!({"url": "https://example.org/mcp"}), json!({"command": "sh"})] {
+        let files = [
+            (".mcp.json", servers("api", teams.clone())),
+            (".cursor/mcp.json", servers("api", own)),
+            (".vscode/mcp.json", json!({"servers": {"api": {"command": "third"}}})),
+        ];
+        comes_back(".cursor/\n.vscode/", &files, "", |sandbox| assert!(!sandbox.exists("~/.claude.json")));
+    }
+}
+
+#[test]
+fn a_personal_switch_is_not_the_teams() {
+    let files = [
+        (".mcp.json", servers("db", json!({"command": "sh"}))),
+        (OWN, json!({"disabledMcpjsonServers": ["db"]})),
+    ];
+    comes_back(OWN, &files, "", |sandbox| {
+        assert_eq!(sandbox.value("adapters.yaml")["servers"]["db"], json!({"command": "sh"}));
+    });
+}
+
+#[test]
+fn a_hook_in_a_tracked_and_an_ignored_file_runs_once_on_each_host() {
+    let files = [(TEAMS, stop_hook()), (".codex/hooks.json", stop_hook())];
+    comes_back(".codex/", &files, "--host claude-code,codex", |sandbox| {
+        assert!(files.iter().all(|(name, value)| sandbox.value(name) == *value) && !sandbox.exists(OWN));
+    });
+}
+
+#[test]
+fn a_server_that_its_host_restricts_reaches_no_other() {
+    let entry = json!({"command": "sh"});
+    let files = [
+        (".gemini/settings.json", json!({"mcp": {"allowed": ["a"]}, "mcpServers": {"a": entry, "b": entry}})),
+        (
+            "opencode.json",
+            json!({"mcp": {"c": {"type": "local", "command": ["sh"]}}, "tools": {"c_*": false}}),
+        ),
+        (
+            ".cursor/mcp.json",
+            json!({"mcpServers": {
+                "d": {"command": "sh", "disabled": true},
+                "e": {"command": "sh", "enabledTools": []},
+            }}),
+        ),
+    ];
+    comes_back("", &files, "--host claude-code,gemini,opencode,cursor", |sandbox| {
+        assert_eq!(sandbox.value("adapters.yaml")["servers"], json!({"a": entry}));
+    });
+}
+
+#[test]
+fn an_allow_stays_with_the_regular_expression_that_limits_it() {
+    let approved = json!({"git": true, "ls": true, "/^git push/": false});
+    let files = [(".vscode/settings.json", json!({"chat.tools.terminal.autoApprove": approved}))];
+    comes_back("", &files, "--host vscode,claude-code", |sandbox| {
+        assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"allow": {"shell": ["ls"]}}));
+    });
+}
+
+#[test]
+fn one_hosts_exception_does_not_open_a_file_to_another() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".geminiignore", "*.pem\n").write(".cursorignore", "*.pem\n!public.pem\n");
+    sandbox.ok("import --host gemini,cursor").says("`!public.pem`, because another rule is stricter");
+    sandbox.apply("");
+    assert_eq!(sandbox.read(".geminiignore"), "*.pem\n");
+}
+
+#[test]
+fn a_rule_file_gives_the_same_decision_however_a_rule_is_laid_out() {
+    let sandbox = Sandbox::new();
+    let rules = r#"
+prefix_rule(
+    pattern = ["git", "push"],  # (not yet) the team's
+    justification = "Use the script (see \"docs\"), not decision = 'allow'",
+    decision = "forbidden",
+)
+prefix_rule(pattern=['terraform'], decision='forbidden')
+prefix_rule(decision="prompt", pattern=["kubectl"], match=["kubectl get (pods)"])
+prefix_rule(pattern=["helm"], decision=STRICTNESS)
+prefix_rule(pattern=["ls"])
+"#;
+    sandbox.write(".codex/rules/default.rules", rules).ok("import --host codex").says(r#"`["helm"]`"#);
+    let permissions = json!({
+        "allow": {"shell": ["ls"]},
+        "ask": {"shell": ["kubectl"]},
+        "deny": {"shell": ["git push", "terraform"]},
+    });
+    assert_eq!(sandbox.value("adapters.yaml")["permissions"], permissions);
+}
+
+#[test]
+fn a_relative_path_in_the_users_own_file_does_not_move() {
+    let sandbox = Sandbox::new();
+    let own = json!({"mcpServers": {"a": {"command": "./bin/server"}, "b": {"command": "sh", "cwd": "."}}});
+    sandbox.write("~/.cursor/mcp.json", own.to_string()).ok("import --scope user").says("a relative path");
+    sandbox.apply("--scope user");
+    assert_eq!(sandbox.value("~/.cursor/mcp.json"), own);
+}
+
+#[test]
+fn keep_carries_nothing_from_a_personal_file_to_the_team() {
+    let sandbox = Sandbox::in_git("codex", "instructions: [team.md]\n");
+    sandbox.write("team.md", "Team rules.\n").write(".gitignore", "me.md").write("me.md", "Mine.\n").commit();
+    sandbox.write("adapters.local.yaml", "instructions: [me.md]").apply("");
+    sandbox.edit("AGENTS.override.md", "Team rules.", "Team rules.\nPrivate.");
+    sandbox.run("keep").exits(1).says("it is in a personal file, and team.md is the team's");
+    assert_eq!(sandbox.read("team.md"), "Team rules.\n");
+}
