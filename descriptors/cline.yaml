@@ -35,7 +35,7 @@ instructions:
   user: [~/.agents/AGENTS.md, { path: ~/Documents/Cline/Rules/*.md, write: never }]
   rules:
     # The CLI ignores `paths` and always sends the rule, so `AGENTS.md` points to the source instead.
-    project: { path: .clinerules, write: never }
+    project: [{ path: .clinerules, write: never }, { path: .cline/rules, write: never }]
     shape: { paths: "{{ globs | from_root }}" }
     triggers: { always: {} }
 

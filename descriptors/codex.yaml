@@ -63,7 +63,7 @@ agents:
   user: "{{ home }}/agents"
   suffix: .toml
   shape: { name: "{{ name }}", description: "{{ description }}", model: "{{ model }}", developer_instructions: "{{ prompt }}" }
-  described_at: [agents, "{{ name }}", description]
+  in_settings: { at: [agents], file: config_file }
   keeps: [model_reasoning_effort]
   models: '^(gpt-|o\d|codex)'
   access: { read-only: { default_permissions: ":read-only" }, workspace: { default_permissions: ":workspace" } }
@@ -172,8 +172,8 @@ permissions:
     - kind: shell
       text: "{{ words }}"
       line: 'prefix_rule(pattern={{ rule }}, decision="{{ decision }}")'
-      # Its arguments come in any order, and its texts and comments can hold brackets.
-      finds: '(?m)^prefix_rule\s*\((?:pattern\s*=\s*(?<rule>\[(?:[^\[\]]|\[[^\]]*\])*\])|decision\s*=\s*["'']*(?<decision>\w+)["'']*|"(?:[^"\\]|\\.)*"|''(?:[^''\\]|\\.)*''|#.*|\([^()]*\)|[^()"''#])*\)'
+      # Its arguments come in any order, and its texts and comments can hold brackets. One in a block is not read.
+      finds: '(?m)^prefix_rule\s*\((?:pattern\s*=\s*(?<rule>\[(?:[^\[\]]|\[[^\]]*\])*\])|decision\s*=\s*["'']*(?<decision>\w+)["'']*|"(?:[^"\\]|\\.)*"|''(?:[^''\\]|\\.)*''|#.*|\([^()]*\)|[^()"''#])*\)|^[ \t]+prefix_rule\s*\([^)]*'
       partial: true
 
 plugins:

@@ -59,6 +59,9 @@ agents:
   shape: { description: "{{ description }}", mode: all, model: "{{ model }}", permission: "{{ denied | keys('deny') }}" }
   keeps: [temperature]
   models: /
+  in_settings: { at: [agent] }
+  off_by: [{ disable: true }]
+  denied_by: [permission, tools]
   access: { read-only: { permission: { edit: deny, bash: deny } } }
   enforces_access: true
 

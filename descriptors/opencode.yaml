@@ -77,6 +77,7 @@ agents:
   shape: { description: "{{ description }}", mode: all, model: "{{ model }}", permission: "{{ denied | keys('deny') }}" }
   keeps: [temperature]
   models: '^\S+/\S+$'
+  in_settings: { at: [agent] }
   off_by: [{ disable: true }]
   denied_by: [permission, tools]
   access: { read-only: { permission: { edit: deny, bash: deny } } }

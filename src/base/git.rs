@@ -120,6 +120,11 @@ impl Git {
         }
     }
 
+    /// Like [`Git::ignores`], but a rule for folders alone also holds for one that a clone lacks.
+    pub fn ignores_even_if_absent(&self, path: &Path) -> bool {
+        self.ignores(path) || self.ignores_as(path, true) && path.symlink_metadata().is_err()
+    }
+
     /// Like [`Git::ignores`], for a caller that knows whether `path` is, or will be, a folder.
     pub fn ignores_as(&self, path: &Path, is_folder: bool) -> bool {
         self.holder(path).is_some_and(|folder| folder.ignores(path, is_folder))

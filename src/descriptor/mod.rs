@@ -33,7 +33,7 @@ pub use location::Location;
 pub use permissions::{Guard, Order, Permissions, RuleEntry, Spelling};
 pub use places::{PathSpec, Place, Places, Search, Write};
 pub use plugins::{Installed, Plugins};
-pub use prompts::PromptFiles;
+pub use prompts::{InSettings, PromptFiles};
 pub use running::{Call, Live, Run};
 pub use servers::{Escape, Essential, Listing, Restriction, Secret, Servers, Tagged};
 pub use settings::Settings;

@@ -36,8 +36,8 @@ pub struct PromptFiles {
     /// The fields. Its holes are `name`, `description`, `model`, `tools`, `denied`, `hint`, `globs`
     /// and, in a file that is not Markdown, `prompt`.
     pub shape: Map<String, Value>,
-    /// The keys in the host's settings file that describe a file which has no description. Its hole is `name`.
-    pub described_at: Vec<String>,
+    /// A map in the host's settings, by name, that gives more fields to such a file.
+    pub in_settings: Option<InSettings>,
     /// Fields that are written without quotes, even where that is not valid YAML.
     pub bare: Vec<String>,
     /// Other keys of a source that the host understands. They are passed on as they are.
@@ -81,6 +81,17 @@ pub struct PromptFiles {
     pub default_trigger: Trigger,
     /// What stands before a link's target that starts at the project's root.
     pub root_link: Option<String>,
+}
+
+/// Where a host's settings describe or restrict its roles or commands.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["at"]))]
+pub struct InSettings {
+    /// The keys that lead to the map.
+    pub at: Vec<String>,
+    /// The field by which an entry names its file, if that need not have the entry's name.
+    pub file: Option<String>,
 }
 
 impl PromptFiles {

@@ -59,7 +59,7 @@ pub struct Servers {
     pub disable: Option<Listing>,
     /// Denies one tool from outside the entry. Its templates have `name` and `tool`.
     pub deny_tool: Option<Listing>,
-    /// Other keys of the servers' file that can restrict one. `import` leaves a server that they restrict.
+    /// Other keys of the servers' files that can restrict one. `import` leaves a server that they restrict.
     pub restrictions: Vec<Restriction>,
 }
 
@@ -178,7 +178,11 @@ impl Restriction {
                 let starts = template::render_all(&self.starts, &minijinja::context!(name)).ok()?;
                 let mut restricting =
                     map.as_object()?.iter().filter(|(_, it)| **it != true && **it != "allow");
-                let (key, _) = restricting.find(|(key, _)| starts.iter().any(|it| key.starts_with(it)))?;
+                // A lone `*` is a default for all tools, and says nothing of this server.
+                let fits = |key: &str| {
+                    key != "*" && key.starts_with('*') || starts.iter().any(|it| key.starts_with(it))
+                };
+                let (key, _) = restricting.find(|(key, _)| fits(key))?;
                 Some(format!("{at}.{key}"))
             }
         }

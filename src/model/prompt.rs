@@ -16,6 +16,8 @@ pub struct Prompt {
     pub model: Option<String>,
     /// `None` allows every tool.
     pub tools: Option<Tools>,
+    /// Its source lists the tools that it may use, and so keeps servers' tools and subagents from it too.
+    pub lists_its_tools: bool,
     pub access: Option<Access>,
     /// What a command's arguments are.
     pub hint: Option<String>,
@@ -33,6 +35,8 @@ pub struct Prompt {
     pub others: Map<String, Value>,
     /// Those of them that take away a tool of no known kind.
     pub denying_keys: Vec<String>,
+    /// The kinds of which those keys take away some uses, as `Bash(git push:*)` does.
+    pub partly_denied: BTreeSet<ToolKind>,
     /// For each host id, fields that are merged into its file as they are.
     pub extra: IndexMap<String, Map<String, Value>>,
     pub source: Source,

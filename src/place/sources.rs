@@ -65,12 +65,9 @@ impl<'a> Sources<'a> {
     /// True if git ignores `path`, or what it leads to, and that keeps it from being a source.
     fn is_ignored(&self, path: &Path) -> bool {
         let path = normalize(path);
-        let leads_to_ignored = || self.real(&path).is_ok_and(|real| real != path && self.git.ignores(&real));
-        // A rule for folders alone also holds for one that a clone lacks.
-        let is_absent_folder = || self.git.ignores_as(&path, true) && path.symlink_metadata().is_err();
-        !self.reads_ignored
-            && self.git.top().is_some()
-            && (self.git.ignores(&path) || is_absent_folder() || leads_to_ignored())
+        let is_ignored = |path: &Path| self.git.ignores_even_if_absent(path);
+        let leads_to_ignored = || self.real(&path).is_ok_and(|real| real != path && is_ignored(&real));
+        !self.reads_ignored && self.git.top().is_some() && (is_ignored(&path) || leads_to_ignored())
     }
 
     /// Fails if git has not checked out something that `glob` could match below the real folder `base`.
@@ -260,7 +257,7 @@ impl Collector<'_> {
             let relative = format!("{prefix}{name}");
             if kind.is_symlink() || git.link_as_text(&path).is_some() {
                 path = self.sources.real(&path)?;
-                if skips_ignored && git.ignores(&path) {
+                if skips_ignored && git.ignores_even_if_absent(&path) {
                     continue;
                 }
                 self.sources.check_present(&path, "")?;

@@ -45,8 +45,11 @@ fn a_known_server_keeps_the_timeout_that_a_host_gave_it() {
 #[test]
 fn a_role_keeps_the_description_that_its_hosts_settings_give_it() {
     let sandbox = Sandbox::new();
-    sandbox.write(".codex/config.toml", "[agents.review]\ndescription = 'Reviews diffs.'\n");
-    sandbox.write(".codex/agents/review.toml", "developer_instructions = 'You are a subagent.'\n");
+    sandbox.write(
+        ".codex/config.toml",
+        "[agents.review]\ndescription = 'Reviews diffs.'\nconfig_file = 'agents/r.toml'\n",
+    );
+    sandbox.write(".codex/agents/r.toml", "developer_instructions = 'You are a subagent.'\n");
     sandbox.ok("import --host codex,claude-code").says("Hosts: claude-code and codex.");
     sandbox.apply("");
     assert!(sandbox.read(".claude/agents/review.md").contains("description: Reviews diffs."));
@@ -84,4 +87,16 @@ fn a_variable_for_part_of_a_value_is_not_named_as_the_whole() {
     let servers = json!({"mcpServers": {"chat": {"command": "sh", "env": {"WEBHOOK_URL": url}}}});
     sandbox.write(".mcp.json", servers.to_string()).ok("import --host claude-code");
     assert!(sandbox.read("adapters.yaml").contains("https://example.com/services/${CHAT_TOKEN}"));
+}
+
+#[test]
+fn a_role_keeps_the_restriction_and_the_switch_in_its_hosts_settings() {
+    let sandbox = Sandbox::new();
+    let roles = json!({"agent": {"review": {"permission": {"edit": "deny", "bash": "deny"}}, "old": {"disable": true}}});
+    sandbox.write("opencode.json", roles.to_string());
+    sandbox.write(".opencode/agents/review.md", "Review.").write(".opencode/agents/old.md", "Old.");
+    sandbox.ok("import --host opencode,claude-code");
+    sandbox.apply("");
+    assert!(sandbox.read(".claude/agents/review.md").contains("tools: Read, Grep, Glob\n"));
+    assert!(!sandbox.exists(".claude/agents/old.md"));
 }

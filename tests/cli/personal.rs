@@ -309,3 +309,11 @@ fn the_inventory_shows_ones_own_files_and_servers() {
     assert_eq!(item("mine")["ours"], true);
     sandbox.run("drop mine").exits(1).says("`mine` is in adapters.local.yaml");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_skills_link_to_an_ignored_folder_does_not_fail_a_clone() {
+    let sandbox = team("claude-code");
+    sandbox.write("mine/notes.md", "Mine.").link("skills/a/notes", "../../mine").apply("");
+    sandbox.clone_is_clean();
+}

@@ -293,3 +293,18 @@ fn commands_that_only_a_flat_folder_confuses_are_two() {
     sandbox.apply("").says("for cursor: another one gets the same file");
     assert!(sandbox.exists(".gemini/commands/a/b.toml") && sandbox.exists(".gemini/commands/a-b.toml"));
 }
+
+#[test]
+fn a_limit_on_tools_that_a_host_cannot_keep_is_said() {
+    let sandbox = Sandbox::with("claude-code, opencode, codex", "agents: [roles/*]\ncommands: [look.md]\n");
+    sandbox
+        .write("roles/read.md", "---\ntools: Read\n---\nRead.")
+        .write("look.md", "---\nagent: safe\n---\nLook.");
+    sandbox.write("roles/local.md", "---\ndisallowedTools: Bash(git push:*)\n---\nBuild.");
+    sandbox.write("roles/edit.md", "---\ndisallowedTools: Write\n---\nEdit.");
+    let said = sandbox.apply("").says("role edit for opencode: the host does not get its ban on write");
+    said.says("command look for claude-code, codex, opencode: the host does not get its `agent`");
+    assert!(sandbox.read(".opencode/agents/read.md").contains("Use only these tools: read."));
+    assert!(sandbox.read(".opencode/agents/local.md").contains("bash: deny"));
+    assert!(!sandbox.read(".claude/agents/local.md").contains("\ntools:"));
+}

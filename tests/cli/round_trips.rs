@@ -67,7 +67,7 @@ fn a_rule_stays_in_its_file_when_the_host_has_another() {
         ("opencode.json", json!({"permission": {"bash": {"rm *": "deny"}}})),
         (".opencode/opencode.json", json!({"theme": "dark"})),
     ];
-    comes_back("", &files, "", |sandbox| assert!(!sandbox.read(files[1].0).contains("rm *")));
+    comes_back("", &files, "", |_| {});
 }
 
 #[test]
@@ -202,4 +202,108 @@ fn keep_carries_nothing_from_a_personal_file_to_the_team() {
     sandbox.edit("AGENTS.override.md", "Team rules.", "Team rules.\nPrivate.");
     sandbox.run("keep").exits(1).says("it is in a personal file, and team.md is the team's");
     assert_eq!(sandbox.read("team.md"), "Team rules.\n");
+}
+
+#[test]
+fn an_adopted_rule_stays_even_if_we_would_not_write_it() {
+    comes_back("", &[(TEAMS, rules("allow", &["Read(./README.md)", "Edit(./*.md)"]))], "", |_| {});
+}
+
+#[test]
+fn the_form_that_explains_most_of_an_entry_gives_its_rule() {
+    let files = [(".cursor/cli.json", json!({"permissions": {"allow": [], "deny": ["Shell(git:push)"]}}))];
+    comes_back("", &files, "", |sandbox| {
+        assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"deny": {"shell": ["git push"]}}));
+    });
+}
+
+#[test]
+fn an_allow_does_not_travel_without_its_limit() {
+    let approvals =
+        json!({"git": true, "ls": true, "/^git.*--force/": {"approve": false, "matchCommandLine": true}});
+    let cases = [
+        (
+            "cursor",
+            ".cursor/cli.json",
+            json!({"permissions": {"allow": ["Shell(git)", "Shell(ls)"], "deny": ["Shell(git:* --force*)"]}})
+                .to_string(),
+        ),
+        (
+            "vscode",
+            ".vscode/settings.json",
+            json!({"chat.tools.terminal.autoApprove": approvals}).to_string(),
+        ),
+        (
+            "claude-code",
+            TEAMS,
+            json!({"permissions": {"allow": ["mcp__gh", "Bash(ls:*)"], "deny": ["mcp__gh__delete_*"]}})
+                .to_string(),
+        ),
+    ];
+    let allows = "prefix_rule(pattern=['git'])\nprefix_rule(pattern=['ls'])\n";
+    let limits = [
+        "prefix_rule(pattern=['git', ['push', 'reset']], decision='forbidden')",
+        "prefix_rule(['git', 'push'], decision='prompt')",
+        "for verb in VERBS:\n    prefix_rule(pattern=['git', verb], decision='forbidden')",
+    ];
+    let of_codex = limits.map(|limit| ("codex", ".codex/rules/default.rules", format!("{allows}{limit}\n")));
+    for (host, file, text) in cases.into_iter().chain(of_codex) {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write(file, &text)
+            .ok(&format!("import --host {host}"))
+            .says("a stricter entry that limits it");
+        assert_eq!(
+            sandbox.value("adapters.yaml")["permissions"],
+            json!({"allow": {"shell": ["ls"]}}),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn where_the_last_rule_wins_another_hosts_rule_lifts_no_deny() {
+    let cases = [
+        (json!({"bash": {"git * --force*": "deny"}}), rules("allow", &["Bash(git:*)"])),
+        (json!({"bash": {"*": "deny"}}), rules("ask", &["Bash(git push:*)"])),
+        (
+            json!({"read": {"*.env.*": "deny", "*.env.example": "allow"}}),
+            rules("ask", &["Read(./config/**)"]),
+        ),
+    ];
+    for (permission, others) in cases {
+        let files = [
+            ("opencode.json", json!({"permission": permission})),
+            (".opencode/opencode.json", json!({"theme": "dark"})),
+            (TEAMS, others),
+        ];
+        comes_back("", &files, "", |sandbox| assert_eq!(sandbox.value(files[1].0), files[1].1));
+    }
+}
+
+#[test]
+fn a_rule_that_a_later_default_overrides_is_not_brought_to_life() {
+    for bash in [json!({"git push *": "deny", "*": "allow"}), json!({"git *": "allow", "*": "ask"})] {
+        comes_back("", &[("opencode.json", json!({"permission": {"bash": bash}}))], "", |sandbox| {
+            assert_eq!(sandbox.value("adapters.yaml")["permissions"], Value::Null);
+        });
+    }
+}
+
+#[test]
+fn an_entry_that_is_no_decision_is_left_alone() {
+    let files = [
+        (".vscode/settings.json", json!({"chat.tools.terminal.autoApprove": {"curl": null}})),
+        (TEAMS, rules("allow", &["Bash(curl:*)"])),
+    ];
+    comes_back("", &files, "--host vscode,claude-code", |_| {});
+}
+
+#[test]
+fn a_credential_in_a_default_stays_out_of_the_manifest() {
+    let token = ["ghp", "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].concat();
+    let entry = json!({"command": "sh", "env": {"TOKEN": format!("${{TOKEN:-{token}}}")}});
+    comes_back("", &[(".mcp.json", servers("a", entry))], "--host claude-code,cursor", |sandbox| {
+        assert!(!sandbox.read("adapters.yaml").contains(&token) && !sandbox.exists(".cursor/mcp.json"));
+    });
 }

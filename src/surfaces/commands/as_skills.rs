@@ -16,7 +16,7 @@ use crate::model::source::Source;
 use crate::model::{Level, Noun, Subject, Surface};
 use crate::place::Site;
 use crate::surfaces::Rendered;
-use crate::surfaces::prompts::render::ASKS_THE_MODEL;
+use crate::surfaces::prompts::render::{ASKS_THE_MODEL, named_keys, tell_of_loss};
 use crate::surfaces::prompts::slug;
 use crate::surfaces::prompts::syntax::Syntax;
 use crate::surfaces::skills::CANNOT_RESERVE;
@@ -61,6 +61,12 @@ pub fn render(setup: &Setup, site: &Site<'_>, out: &mut Rendered) {
             Ok((skill, asks_the_model)) => {
                 for id in hosts.iter().filter(|_| asks_the_model) {
                     out.remarks.degraded(id, Level::InstructionBacked, &subject, ASKS_THE_MODEL);
+                }
+                let is_carried = |key: &str| {
+                    says_user_only(&json!({ key: command.others[key] }), &skill.files, site.catalog)
+                };
+                if let Some(lost) = named_keys(command.others.keys().filter(|key| !is_carried(key))) {
+                    hosts.iter().for_each(|id| tell_of_loss(&lost, id, &subject, &mut out.remarks));
                 }
                 by_hosts.entry(hosts).or_default().push((skill, subject));
             }

@@ -11,6 +11,7 @@ use super::spelling::{Entry, Found};
 use crate::base::machine::{Machine, Os};
 use crate::descriptor::{Catalog, Host, Order, Permissions, Spot};
 use crate::document::{Document, region, value};
+use crate::model::artifact::Slot;
 use crate::model::permissions::{Decision, Rule, RuleKind};
 use crate::model::setup::Setup;
 use crate::model::{Access, Scope, Surface};
@@ -53,8 +54,10 @@ pub struct RuleFile<'a> {
     permissions: &'a Permissions,
     /// Its value with the settings that the manifest adds, or the user's part of its text.
     root: Value,
-    /// The entries in the host's other files that stand for a rule already.
+    /// Where order does not decide: the entries in the host's other files that stand for a rule already.
     adopted_elsewhere: Vec<Found<'a>>,
+    /// Where order decides: the user's entries in those files, which one here could override.
+    theirs_elsewhere: Vec<Found<'a>>,
 }
 
 impl<'a> RuleFile<'a> {
@@ -93,13 +96,25 @@ impl<'a> RuleFile<'a> {
             }
         }
         let others = spots.iter().filter(|it| site.view.alias(&it.key) != spot.key);
-        let adopted_elsewhere = others.flat_map(|it| adopted_rules(host, it, site.view)).collect();
-        Some(RuleFile { spot, permissions, root, adopted_elsewhere })
+        let (mut adopted_elsewhere, mut theirs_elsewhere) = (Vec::new(), Vec::new());
+        for other in others.filter(|it| site.view.exists(&it.key)) {
+            if permissions.order.is_none() {
+                adopted_elsewhere.extend(adopted_rules(host, other, site.view));
+                continue;
+            }
+            let found = permissions.read(&content(other, site.view)).into_iter();
+            theirs_elsewhere.extend(found.filter(|it| !site.view.owns(&other.key, &it.entry.slot)));
+        }
+        Some(RuleFile { spot, permissions, root, adopted_elsewhere, theirs_elsewhere })
     }
 
-    /// Why `entry` cannot go into the file: a single value stands where its list or map would.
+    /// Why `entry` cannot go into the file: something else stands there, or where its list or map would.
     fn obstacle(&self, entry: &Entry) -> Option<String> {
         let keys = entry.slot.keys();
+        let standing = matches!(entry.slot, Slot::Entry(_)).then(|| value::get(&self.root, keys)).flatten();
+        if standing.is_some_and(|it| !self.permissions.is_decision(it)) {
+            return Some(format!("{} has a rule of its own for `{}`", self.spot.key, keys.last()?));
+        }
         let is_single = |depth: &usize| value::get(&self.root, &keys[..*depth]).is_some_and(Value::is_string);
         let depth = (1..keys.len()).find(is_single)?;
         Some(format!("`{}` in {} is one value for all calls", keys[..depth].join("."), self.spot.key))
@@ -157,7 +172,11 @@ fn would_undo(
     let is_kept =
         |other: &Rule| setup.permissions.iter().any(|it| it.decision >= other.decision && covers(it, other));
     let may_overlap = |found: &Found<'_>| match &found.reading {
-        Some(reading) => covers(rule, &reading.rule) && !is_kept(&reading.rule),
+        Some(reading) if is_kept(&reading.rule) => false,
+        // An allow is meant to override a default. An ask is meant to restrict, and must not lift one.
+        _ if found.text == "*" => rule.decision == Decision::Ask,
+        _ if rule.kind.is_about_files() => found.entry.may_meet(entry),
+        Some(reading) => covers(rule, &reading.rule),
         None => found.may_overlap(&rule.pattern),
     };
     let mut stricter =
@@ -202,7 +221,8 @@ pub fn enforce<'a>(
     }
     let is_theirs =
         |it: &&Found<'_>| file.is_some_and(|file| !site.view.owns(&file.spot.key, &it.entry.slot));
-    let theirs: Vec<&Found<'_>> = found.iter().filter(is_theirs).collect();
+    let theirs: Vec<&Found<'_>> =
+        found.iter().filter(is_theirs).chain(file.iter().flat_map(|it| &it.theirs_elsewhere)).collect();
     let has_ignore_file = !host.ignore_spots(site.scope, site.machine).is_empty();
     let never_asks = host.descriptor.guard.as_deref().is_some_and(|guard| guard.never_asks);
     let mut guardable = HashMap::new();

@@ -48,7 +48,10 @@ fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -
     let is_exception = |inner: &Rule, outer: &Rule| inner.decision < outer.decision && covers(outer, inner);
     // A lone `*` is a default, and no exception.
     let may_be_one = |it: &Found<'_>| {
-        it.reading.is_none() && it.decision < rule.decision && it.text != "*" && it.may_meet(found)
+        it.reading.is_none()
+            && it.decision < rule.decision
+            && it.text != "*"
+            && it.entry.may_meet(&found.entry)
     };
     if permissions.order.is_some()
         && (others().any(|it| is_exception(&it.rule, rule) || is_exception(rule, &it.rule))
@@ -56,8 +59,10 @@ fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -
     {
         return Some("it depends on the order of the host's rules");
     }
-    let limits = |it: &Found<'_>| it.reading.is_none() && it.command.is_some() && it.decision > rule.decision;
-    if rule.decision == Decision::Allow && file.iter().any(|it| limits(it) && it.may_overlap(&rule.pattern)) {
+    let limits =
+        |it: &Found<'_>| it.command.is_some() && it.may_overlap(&rule.pattern) || it.mentions(&rule.pattern);
+    let mut stricter = file.iter().filter(|it| it.reading.is_none() && it.decision > rule.decision);
+    if rule.decision == Decision::Allow && stricter.any(limits) {
         return Some("a stricter entry that limits it cannot go with it");
     }
     let stands = |spelling| {
@@ -154,9 +159,17 @@ impl<'a> Importer<'a> {
                 hosts,
                 Content::Value(found.entry.value).fields(),
             );
-            self.adopt(&key, spot.place.format_of(&key), record);
-        } else if is_new && self.plan.steps.last().is_none_or(|last| last.subject != rule.subject()) {
+            return self.adopt(&key, spot.place.format_of(&key), record);
+        }
+        if is_new && self.plan.steps.last().is_none_or(|last| last.subject != rule.subject()) {
             self.report(&key, &rule.subject(), hosts);
+        }
+        if is_new && rule.decision == Decision::Allow {
+            let file = self.workspace.machine.show(&key);
+            let reason = format!(
+                "{file} stays yours, so to take an allow back, delete it there as well as in the manifest"
+            );
+            self.plan.remarks.note(Surface::Permissions, reason);
         }
     }
 

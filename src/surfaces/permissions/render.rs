@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::enforcement::{
     Enforced, Enforcer, RuleFile, adopted_rules, content, enforce, is_left_to_teams_guard,
 };
-use super::spelling::Entry;
+use super::spelling::{Entry, depends_on_exception};
 use crate::base::globs::alternatives;
 use crate::base::words;
 use crate::descriptor::{APPLIED_FILE, Host, Order, Spot};
@@ -83,11 +83,12 @@ fn still_wanted(setup: &Setup, host: &Host, site: &Site<'_>, written: &[Artifact
     let mut kept = Vec::new();
     for mut spot in host.rule_spots(site.scope, site.machine) {
         spot.key = site.view.alias(&spot.key);
-        let can_take =
-            |rule: &Rule| host.permissions_in(spot.place).is_some_and(|it| !it.spell(rule).is_empty());
         for found in adopted_rules(host, &spot, site.view) {
             if places.insert((spot.key.clone(), found.entry.slot.clone())) {
-                let rule = setup.permissions.iter().find(|rule| found.stands_for(rule) && can_take(rule));
+                let rule = setup
+                    .permissions
+                    .iter()
+                    .find(|rule| found.stands_for(rule) && !depends_on_exception(rule));
                 kept.extend(rule.map(|rule| entry_artifact(rule, &found.entry, host, &spot)));
             }
         }

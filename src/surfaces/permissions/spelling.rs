@@ -8,7 +8,7 @@ use super::load::pattern_problem;
 use super::matching::{has_exception, same_pattern_key};
 use crate::base::globs::alternatives;
 use crate::base::template;
-use crate::descriptor::{Permissions, RuleEntry, Spelling};
+use crate::descriptor::{Order, Permissions, RuleEntry, Spelling};
 use crate::document::value;
 use crate::model::artifact::Slot;
 use crate::model::permissions::{Anchor, Decision, PathPattern, Rule, RuleKind};
@@ -28,6 +28,25 @@ pub struct Entry {
 }
 
 impl Entry {
+    fn text(&self) -> &str {
+        match &self.slot {
+            Slot::Item { id, .. } => id,
+            slot => slot.keys().last().map_or("", String::as_str),
+        }
+    }
+
+    /// True if both stand in one list or map, and their wildcards may fit the same call.
+    pub fn may_meet(&self, other: &Entry) -> bool {
+        let [(start, end), (other_start, other_end)] = [self, other].map(|entry| {
+            let mut fixed = entry.text().split(['*', '?']);
+            let start = fixed.next().unwrap_or_default();
+            (start, fixed.next_back().unwrap_or(start))
+        });
+        self.holder() == other.holder()
+            && (start.starts_with(other_start) || other_start.starts_with(start))
+            && (end.ends_with(other_end) || other_end.ends_with(end))
+    }
+
     /// The keys that lead to the list or the map that holds it.
     pub fn holder(&self) -> &[String] {
         match &self.slot {
@@ -169,6 +188,8 @@ pub struct Reading<'a> {
     pub spelling: &'a Spelling,
     /// The entry fits fewer calls than the rule does.
     pub is_narrower: bool,
+    /// How much of the entry is its form's own text. Of two readings, the one that explains more was meant.
+    explained: usize,
 }
 
 /// An entry of a host's file, and the rule that it is, if we have one like it.
@@ -190,16 +211,17 @@ impl Found<'_> {
             && (own.pattern == rule.pattern || is_same_path())
     }
 
-    /// True if both stand in one list or map, and their wildcards may fit the same call.
-    pub fn may_meet(&self, other: &Found<'_>) -> bool {
-        let [(start, end), (other_start, other_end)] = [&self.text, &other.text].map(|text| {
-            let mut fixed = text.split(['*', '?']);
-            let start = fixed.next().unwrap_or_default();
-            (start, fixed.next_back().unwrap_or(start))
-        });
-        self.entry.holder() == other.entry.holder()
-            && (start.starts_with(other_start) || other_start.starts_with(start))
-            && (end.ends_with(other_end) || other_end.ends_with(end))
+    /// True if an entry that we cannot read names the program or server of `pattern`, and does not go on
+    /// with other words.
+    pub fn mentions(&self, pattern: &str) -> bool {
+        fn words(text: &str) -> Vec<&str> {
+            text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+        }
+        let (wanted, all) = (words(pattern), words(&self.text));
+        let fixed = words(self.text.split(['*', '?']).next().unwrap_or_default());
+        let Some(start) = fixed.iter().position(|word| Some(word) == wanted.first()) else { return false };
+        wanted.iter().zip(&fixed[start..]).all(|(word, own)| word.starts_with(own))
+            || wanted.iter().all(|word| all.contains(word))
     }
 
     /// True if the entry has wildcards that may fit some of the calls that `pattern` fits. A lone `*` is a
@@ -213,6 +235,11 @@ impl Found<'_> {
         let start = text.split(['*', '?']).next().unwrap_or_default();
         self.text != "*" && (start.starts_with(pattern) || pattern.starts_with(start.trim_end()))
     }
+}
+
+/// No host takes exceptions. Without them an allow would be wider, and a deny would be in the way.
+pub fn depends_on_exception(rule: &Rule) -> bool {
+    !rule.exceptions.is_empty() && (rule.decision == Decision::Allow || has_exception(rule))
 }
 
 /// Where a host takes a regular expression for a command, it stands between slashes.
@@ -241,10 +268,13 @@ impl Permissions {
         Some(Entry { slot: Slot::Item { list: keys, key: rule_path(shape), id: text.to_owned() }, value })
     }
 
+    pub fn is_decision(&self, value: &Value) -> bool {
+        self.decisions.values().any(|word| word == value)
+    }
+
     /// The entries that make up `rule`. None if the host cannot take all of it.
     pub fn spell(&self, rule: &Rule) -> Vec<Spelled<'_>> {
-        // No host takes exceptions. Without them an allow would be wider, and a deny would be in the way.
-        if !rule.exceptions.is_empty() && (rule.decision == Decision::Allow || has_exception(rule)) {
+        if depends_on_exception(rule) {
             return Vec::new();
         }
         let spellings = || self.rules.iter().filter(|it| it.kind == rule.kind && it.is_for(rule.decision));
@@ -280,7 +310,8 @@ impl Permissions {
                     let mut readings = forms.iter().filter(|_| is_plain && spelling.is_for(decision));
                     let reading = readings.find_map(|(form, is_narrower)| {
                         let rule = Rule::new(decision, spelling.kind, &spelling.pattern(&form.read(&text)?)?);
-                        Some(Reading { rule, spelling, is_narrower: *is_narrower })
+                        let explained = form.literals.iter().map(String::len).sum();
+                        Some(Reading { rule, spelling, is_narrower: *is_narrower, explained })
                     });
                     let command = forms.iter().find_map(|(form, _)| form.read(&text)?.remove("command"));
                     let key = (entry.slot.clone(), entry.value.to_string());
@@ -292,7 +323,8 @@ impl Permissions {
                         reading: None,
                     });
                     known.command = known.command.take().or(command);
-                    known.reading = known.reading.take().or(reading);
+                    known.reading =
+                        reading.into_iter().chain(known.reading.take()).max_by_key(|it| it.explained);
                 }
             }
         }
@@ -311,7 +343,7 @@ impl Permissions {
         if let Some(pattern) = spelling.finds.as_deref().and_then(|it| regex_lite::Regex::new(it).ok()) {
             let rules = pattern.captures_iter(root.as_str().unwrap_or_default()).filter_map(|groups| {
                 let written = groups.name("decision").map(|it| it.as_str());
-                let known = written.map_or(Some(Decision::Allow), |written| {
+                let known = written.map_or(groups.name("rule").map(|_| Decision::Allow), |written| {
                     self.decisions.iter().find(|(_, word)| **word == written).map(|(decision, _)| *decision)
                 });
                 // A decision that cannot be read may be the strictest.
@@ -325,8 +357,17 @@ impl Permissions {
         let keys = example.slot.keys();
         if is_map(shape) {
             let map = value::get(root, &keys[..keys.len() - 1]).and_then(Value::as_object);
-            let decided = map.into_iter().flatten().filter(|(_, value)| *value == word);
-            return decided.filter_map(|(text, _)| Some((text.clone(), entry(text)?, true))).collect();
+            let is_strictest = self.decisions.keys().last() == Some(&decision);
+            let default = map.and_then(|map| map.iter().enumerate().find(|(_, (text, _))| *text == "*"));
+            let read = |(index, (text, value)): (usize, (&String, &Value))| {
+                let is_overridden = self.order == Some(Order::LastMatch)
+                    && default.is_some_and(|(at, (_, default))| at > index && default != value);
+                // A decision that cannot be read may be the strictest.
+                let is_meant = value == word || is_strictest && !self.is_decision(value);
+                let entry = Entry { value: value.clone(), ..is_meant.then(|| entry(text))?? };
+                Some((text.clone(), entry, value == word && !is_overridden))
+            };
+            return map.into_iter().flatten().enumerate().filter_map(read).collect();
         }
         let items = value::get(root, keys).and_then(Value::as_array).into_iter().flatten();
         let read = |item: &Value| {

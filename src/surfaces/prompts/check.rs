@@ -17,7 +17,6 @@ impl<'a> DescriptorCheck<'a> {
         };
         let names = descriptor::context(HOLES.map(|hole| (hole, sample(hole))).into());
         self.templates(at, json!({"shape": files.shape}), &names);
-        self.templates(at, json!({"described_at": files.described_at}), &minijinja::context!(name => "a"));
         self.pattern(at, "names", &files.names);
         files.placeholders.keys().for_each(|it| self.pattern(at, "placeholders", &Some(it.clone())));
         self.pattern(at, "models", &files.models);

@@ -1,17 +1,18 @@
 //! Loads the roles and commands that a manifest names.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::read::Dialect;
 use super::syntax::Syntax;
 use super::{first_line, slug};
 use crate::base::diagnostics::{Fault, nearest, suggest};
-use crate::base::{files, keys, template};
-use crate::descriptor::{Catalog, Host, PromptFiles};
+use crate::base::{files, keys};
+use crate::descriptor::{Catalog, Host, InSettings, PromptFiles, Spot};
 use crate::document::{Document, value};
 use crate::model::manifest::Manifest;
 use crate::model::prompt::{Piece, Prompt};
@@ -50,8 +51,10 @@ pub fn file_path(path: &str) -> String {
 }
 
 /// Reads `text`, from `file`. `stem` is its path with no suffix, inside its host's place or its glob.
+/// Its own fields are merged over those `beneath` it.
 pub fn read(
     (file, text): (&str, &str),
+    beneath: Option<Value>,
     stem: &str,
     surface: Surface,
     host: Option<&Host>,
@@ -64,7 +67,13 @@ pub fn read(
     }
     let dialect = Dialect { surface, host, others: &others };
     let own = dialect.own();
-    let parts = dialect.parts(file, text)?;
+    let mut parts = dialect.parts(file, text)?;
+    if let Some(mut fields) = beneath {
+        if parts.fields.is_object() {
+            value::merge(&mut fields, &parts.fields);
+        }
+        parts.fields = fields;
+    }
     let mut prompt = dialect.read(&parts, is_role);
     let mut faults = Vec::new();
     prompt.extra = extra_of(&parts.fields, catalog, &mut faults);
@@ -100,6 +109,7 @@ pub fn read(
         (None, Some(fault)) => bail!("{file}: {}", fault.message),
         (None, None) => {}
     }
+    prompt.description = prompt.description.or_else(|| Some(first_line(&prompt.body)));
     Ok(prompt)
 }
 
@@ -145,28 +155,44 @@ fn with_numbered_arguments(command: &mut Prompt, own: &PromptFiles) -> String {
 }
 
 impl Loader<'_> {
-    /// What the manifest sets for the host comes first, since the host's file is about to say the same.
-    fn description_in_settings(
+    /// The host's settings as they will be: its files, with what the manifest sets over them.
+    fn settings_of(&self, host: &Host, manifest: &Manifest) -> Value {
+        let mut settings = Value::Null;
+        let spots = host.spots(Surface::Settings, self.scope(), &Arc::new(self.sources.machine.clone()));
+        let read = |spot: &Spot<'_>| {
+            Document::parse(spot.place.format_of(&spot.key)?, &self.view.read(&spot.key)?).ok()
+        };
+        for file in spots.iter().rev().filter_map(read).map(|it| it.value()).filter(Value::is_object) {
+            value::merge(&mut settings, &file);
+        }
+        for (key, setting) in manifest.settings.get(host.id()).into_iter().flatten() {
+            let nested = key.rsplit('.').fold(setting.clone(), |inner, key| json!({ key: inner }));
+            value::merge(&mut settings, &nested);
+        }
+        settings
+    }
+
+    /// The fields that the host's settings give to the file at `key`.
+    fn fields_in_settings(
         &self,
         host: &Host,
-        files: &PromptFiles,
-        name: &str,
+        own: &PromptFiles,
+        (key, stem): (&str, &str),
         manifest: &Manifest,
-    ) -> Option<String> {
-        let keys = template::render_all(&files.described_at, &minijinja::context!(name)).ok()?;
-        let keys = Some(keys).filter(|keys| !keys.is_empty())?;
-        let text = |root: &Value, keys: &[String]| Some(value::get(root, keys)?.as_str()?.trim().to_owned());
-        let in_manifest = (1..=keys.len()).find_map(|dotted| {
-            text(manifest.settings.get(host.id())?.get(&keys[..dotted].join("."))?, &keys[dotted..])
-        });
-        let spots = host.spots(Surface::Settings, self.scope(), &Arc::new(self.sources.machine.clone()));
-        in_manifest.or_else(|| {
-            spots.iter().find_map(|spot| {
-                let file =
-                    Document::parse(spot.place.format_of(&spot.key)?, &self.view.read(&spot.key)?).ok()?;
-                text(&file.value(), &keys)
-            })
-        })
+    ) -> Option<Value> {
+        let InSettings { at, file } = own.in_settings.as_ref()?;
+        let settings = self.settings_of(host, manifest);
+        let entries = value::get(&settings, at)?.as_object()?;
+        let names_it = |entry: &Value| {
+            let path = file.as_ref().and_then(|field| entry[field].as_str());
+            path.is_some_and(|path| Path::new(key).ends_with(path.trim_start_matches("./")))
+        };
+        let (name, entry) =
+            entries.iter().find(|(_, entry)| names_it(entry)).or(entries.get_key_value(stem))?;
+        let mut fields = entry.as_object()?.clone();
+        fields.retain(|field, _| Some(field) != file.as_ref());
+        fields.extend(own.field_for("name").map(|field| (field.to_owned(), json!(name))));
+        Some(fields.into())
     }
 
     pub fn prompt(&mut self, surface: Surface, found: &Match, manifest: &Manifest) -> Result<()> {
@@ -185,12 +211,10 @@ impl Loader<'_> {
         }
         let stem = located.as_ref().map_or_else(|| own?.stem(&found.inner), |it| it.stem());
         let stem = stem.unwrap_or(keys::without_extension(&found.inner));
-        let mut prompt = read((&file, &text), stem, surface, host, self.catalog)?;
-        if prompt.description.is_none() {
-            let in_settings =
-                host.and_then(|host| self.description_in_settings(host, own?, &prompt.name, manifest));
-            prompt.description = Some(in_settings.unwrap_or_else(|| first_line(&prompt.body)));
-        }
+        let beneath = host
+            .zip(own)
+            .and_then(|(host, own)| self.fields_in_settings(host, own, (&found.key, stem), manifest));
+        let mut prompt = read((&file, &text), beneath, stem, surface, host, self.catalog)?;
         if surface == Surface::Commands {
             let is_file =
                 |path: &str| keys::resolve(&source.folder, path).is_some_and(|key| self.view.is_users(&key));

@@ -90,6 +90,7 @@ impl<'a> Dialect<'a> {
         if is_role && (fields[tools_field].is_string() || fields[tools_field].is_array()) {
             let names = words(&take("tools", "tools"));
             prompt.tools = (!names.iter().any(|it| it == EVERY_TOOL)).then(|| self.tools(&names));
+            prompt.lists_its_tools = prompt.tools.is_some();
         }
         // A role that was written for one host says its access in that host's fields.
         let aliases = self
@@ -127,6 +128,9 @@ impl<'a> Dialect<'a> {
             }
             if !denied.others.is_empty() {
                 role.denying_keys.push(key.clone());
+                let in_part =
+                    denied.others.iter().filter_map(|name| Some(name.split_once('(')?.0.to_owned()));
+                role.partly_denied.extend(self.tools(&Vec::from_iter(in_part)).kinds);
             }
         }
     }

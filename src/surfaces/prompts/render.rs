@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-pub use super::write::ASKS_THE_MODEL;
+pub use super::write::{ASKS_THE_MODEL, named_keys, tell_of_loss};
 use crate::base::keys;
 use crate::descriptor::Write;
 use crate::model::artifact::{Artifact, Blob};

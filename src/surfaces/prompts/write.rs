@@ -32,9 +32,7 @@ pub struct HostFile {
 impl HostFile {
     /// Says where the host falls short of the source.
     pub fn tell(&self, host: &str, subject: &Subject, remarks: &mut Remarks) {
-        for part in &self.dropped {
-            remarks.add(Weight::Note, Some(host), subject, format!("the host does not get {part}"));
-        }
+        self.dropped.iter().for_each(|part| tell_of_loss(part, host, subject, remarks));
         if self.is_advisory {
             let reason = "the host does not enforce its restriction, so its text asks the model to keep it";
             remarks.degraded(host, Level::InstructionBacked, subject, reason);
@@ -43,6 +41,16 @@ impl HostFile {
             remarks.degraded(host, Level::InstructionBacked, subject, ASKS_THE_MODEL);
         }
     }
+}
+
+pub fn tell_of_loss(part: &str, host: &str, subject: &Subject, remarks: &mut Remarks) {
+    remarks.add(Weight::Note, Some(host), subject, format!("the host does not get {part}"));
+}
+
+/// Such as "its `color`, `effort`".
+pub fn named_keys<'k>(keys: impl Iterator<Item = &'k String>) -> Option<String> {
+    let keys: Vec<&str> = keys.map(String::as_str).collect();
+    (!keys.is_empty()).then(|| format!("its `{}`", keys.join("`, `")))
 }
 
 pub const ASKS_THE_MODEL: &str =
@@ -63,7 +71,9 @@ impl Prompt {
         }
         // A list of the known tools leaves out any that this host could not be told to deny.
         let loses_a_denial = self.denying_keys.iter().any(|key| !files.keeps.contains(key));
-        self.tools.clone().or_else(|| loses_a_denial.then(Tools::all))
+        let mut tools = self.tools.clone().or_else(|| loses_a_denial.then(Tools::all))?;
+        tools.kinds.retain(|kind| !loses_a_denial || !self.partly_denied.contains(kind));
+        Some(tools)
     }
 
     /// Its text, with its restrictions spelled out for the model.
@@ -132,11 +142,14 @@ impl Prompt {
         let access = self.access.or(only_reads.then_some(Access::ReadOnly));
         let access_fields = access.and_then(|access| files.access.get(&access));
         let is_enforced = files.enforces_access && access_fields.is_some();
-        let is_advisory = match access {
-            Some(Access::ReadOnly) => !lists_tools && !is_enforced,
-            Some(Access::Workspace) => !is_enforced || !lists_tools && allowed.is_some(),
-            None => !lists_tools && allowed.is_some(),
-        };
+        // Denying the known tools leaves the host's others, and those of servers.
+        let only_denies = lists_tools && files.field_for("tools").is_none() && self.lists_its_tools;
+        let is_advisory = only_denies
+            || match access {
+                Some(Access::ReadOnly) => !lists_tools && !is_enforced,
+                Some(Access::Workspace) => !is_enforced || !lists_tools && allowed.is_some(),
+                None => !lists_tools && allowed.is_some(),
+            };
 
         let command = is_command.then(|| self.filled(Syntax::of(files))).transpose()?;
         let prompt = match &command {
@@ -155,10 +168,7 @@ impl Prompt {
         let mut fields = template::fill(&Value::Object(files.shape.clone()), &context)?;
         let (kept, lost): (Map<_, _>, Map<_, _>) =
             self.others.clone().into_iter().partition(|(key, _)| files.keeps.contains(key));
-        if !lost.is_empty() {
-            dropped
-                .push(format!("its `{}`", lost.keys().map(String::as_str).collect::<Vec<_>>().join("`, `")));
-        }
+        dropped.extend(named_keys(lost.keys()));
         for more in [Some(&kept), access_fields, self.extra.get(host.id())].into_iter().flatten() {
             value::merge(&mut fields, &Value::Object(more.clone()));
         }
@@ -201,7 +211,8 @@ impl Prompt {
                 && (!has_description || found.description == self.description),
             "the host would not read its file as it was written"
         );
-        let Some((found, allowed)) = found.tools.zip(allowed) else { return Ok(None) };
+        let Some(allowed) = allowed else { return Ok(None) };
+        let found = found.tools.unwrap_or_else(Tools::all);
         let gained = found.kinds.difference(&allowed.kinds).filter(|it| it.changes_things());
         let gained: Vec<String> = gained.map(word).collect();
         Ok((!gained.is_empty())

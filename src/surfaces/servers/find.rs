@@ -72,6 +72,10 @@ impl Finder<'_> {
             })
         };
         let root = self.document(&file.key, file.format);
+        let can_restrict = |it: &&Spot<'_>| {
+            !servers.restrictions.is_empty() && (with_personal || !self.disk.is_private(&it.key))
+        };
+        let roots: Vec<_> = spots.iter().filter(can_restrict).map(|it| self.document_of(it)).collect();
         let is_local = scope == Scope::Project && is_user_key(&spot.key);
         let local = is_local.then(|| LocalServers::of(host, self.disk.workspace)).flatten();
         let part = value::get(&root, local.as_ref().map_or(&[], |it| &it.at)).unwrap_or(&Value::Null);
@@ -89,7 +93,10 @@ impl Finder<'_> {
                 entry: entry.clone(),
                 reading,
                 as_written,
-                restricted_by: servers.restrictions.iter().find_map(|it| it.key_for(&name, &root)),
+                restricted_by: servers
+                    .restrictions
+                    .iter()
+                    .find_map(|it| roots.iter().find_map(|root| it.key_for(&name, root))),
                 name,
             }
         });

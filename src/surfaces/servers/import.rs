@@ -217,6 +217,7 @@ impl Importer<'_> {
             "it has a relative path, which in your manifest would start at that file's folder"
         );
         let replaced = variables.replace_in(&mut server, &self.workspace.machine);
+        ensure!(!server.holds_credential(), "the default of one of its references is a credential");
         let left: Vec<String> = extra
             .iter()
             .filter(|(key, it)| secrets::holds_credential(key, it))

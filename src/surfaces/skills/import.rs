@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::load::FILE_NAMES;
 use crate::base::keys;
 use crate::model::Surface;
+use crate::model::skill::FILE_NAME;
 use crate::surfaces::importer::Importer;
 use crate::surfaces::naming::Candidate;
 
@@ -29,6 +30,10 @@ impl Importer<'_> {
                 let is_broken = !self.ledger.disk.real(&file.key).is_ok_and(|it| it.exists());
                 let reason = if is_broken {
                     "it is a link that leads nowhere, or out of the project"
+                } else if keys::ancestors(&file.key)
+                    .any(|it| self.ledger.disk.exists(&keys::below(it, FILE_NAME)))
+                {
+                    "git ignores it, so copies of its skill lack it"
                 } else {
                     "it is in no folder that has a SKILL.md"
                 };

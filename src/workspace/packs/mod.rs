@@ -130,8 +130,7 @@ impl Pack {
 
     fn add_role(&mut self, file: &str, source: &str, catalog: &Catalog) -> Result<()> {
         let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
-        let mut role = prompts::load::read((file, source), &stem, Surface::Agents, None, catalog)?;
-        role.description.get_or_insert_with(|| prompts::first_line(&role.body));
+        let mut role = prompts::load::read((file, source), None, &stem, Surface::Agents, None, catalog)?;
         // Hyphens are the one separator that every host takes.
         let name = role.name.replace('_', "-");
         self.context = self.context.replace(&format!("`{}`", role.name), &format!("`{name}`"));
