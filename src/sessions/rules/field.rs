@@ -20,7 +20,7 @@ pub struct Scope<'a> {
 }
 
 impl Field {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get<'a>(&self, scope: &Scope<'a>) -> Datum<'a> {
         match self {
             Field::Absent | Field::Written(_) => Datum::Unknown,
@@ -155,12 +155,12 @@ impl Match {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn all(&self, scope: &Scope<'_>) -> bool {
         self.0.iter().all(|entry| Match::fits(entry, scope))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn any(&self, scope: &Scope<'_>) -> bool {
         self.0.iter().any(|entry| Match::fits(entry, scope))
     }
