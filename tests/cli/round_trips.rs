@@ -282,6 +282,12 @@ fn where_the_last_rule_wins_another_hosts_rule_lifts_no_deny() {
 }
 
 #[test]
+fn an_ask_that_overrides_the_default_already_needs_no_guard() {
+    let files = [("opencode.json", json!({"permission": {"bash": {"*": "deny", "git push *": "ask"}}}))];
+    comes_back("", &files, "", |sandbox| drop(sandbox.ok("plan").never_says("permissions")));
+}
+
+#[test]
 fn a_rule_that_a_later_default_overrides_is_not_brought_to_life() {
     for bash in [json!({"git push *": "deny", "*": "allow"}), json!({"git *": "allow", "*": "ask"})] {
         comes_back("", &[("opencode.json", json!({"permission": {"bash": bash}}))], "", |sandbox| {

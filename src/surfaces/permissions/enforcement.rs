@@ -4,19 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::Value;
 
+use super::entry::{Entry, Found};
 use super::matching::{covers, same_pattern_key};
-use super::spelling::{Entry, Found};
+use super::rule_file::RuleFile;
 use crate::base::machine::{Machine, Os};
-use crate::descriptor::{Catalog, Host, Order, Permissions, Spot};
-use crate::document::{Document, region, value};
-use crate::model::artifact::Slot;
+use crate::descriptor::{Catalog, Host, Order};
 use crate::model::permissions::{Decision, Rule, RuleKind};
 use crate::model::setup::Setup;
 use crate::model::{Access, Scope, Surface};
-use crate::place::{Empty, Site, View, own};
-use crate::surfaces::settings::render::values_in;
+use crate::place::{Empty, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,121 +45,13 @@ pub struct Enforced<'a> {
     pub obstacle: Option<String>,
 }
 
-/// The host's file of rules, as it is now.
-pub struct RuleFile<'a> {
-    pub spot: Spot<'a>,
-    permissions: &'a Permissions,
-    /// Its value with the settings that the manifest adds, or the user's part of its text.
-    root: Value,
-    /// Where order does not decide: the entries in the host's other files that stand for a rule already.
-    adopted_elsewhere: Vec<Found<'a>>,
-    /// Where order decides: the user's entries in those files, which one here could override.
-    theirs_elsewhere: Vec<Found<'a>>,
-}
-
-impl<'a> RuleFile<'a> {
-    /// A project's rules never go into the user's file, where they would hold for every project.
-    pub fn open(host: &'a Host, setup: &Setup, site: &Site<'a>) -> Option<RuleFile<'a>> {
-        let mut spots = host.rule_spots(site.scope, site.machine);
-        spots.retain(|spot| spot.place.permissions.is_none());
-        RuleFile::among(&spots, host, setup, site)
-    }
-
-    /// The files from which the host's other programs take `allow` rules.
-    pub fn open_others(host: &'a Host, setup: &Setup, site: &Site<'a>) -> Vec<RuleFile<'a>> {
-        let spots = host.rule_spots(site.scope, site.machine).into_iter();
-        let others = spots.filter(|spot| spot.place.permissions.is_some());
-        others.filter_map(|spot| RuleFile::among(&[spot], host, setup, site)).collect()
-    }
-
-    fn among(spots: &[Spot<'a>], host: &'a Host, setup: &Setup, site: &Site<'a>) -> Option<RuleFile<'a>> {
-        let mut spot = own(&spots.iter().collect::<Vec<_>>(), site.view)?.clone();
-        if is_left_to_teams_guard(spots, &spot, host, setup, site) {
-            return None;
-        }
-        let permissions = host.permissions_in(spot.place)?;
-        spot.key = site.view.alias(&spot.key);
-        let mut root = content(&spot, site.view);
-        if let Value::String(text) = &mut root {
-            // The host reads every file of its folder of rules.
-            let keys =
-                spots.iter().filter(|it| it.key.contains('*')).flat_map(|it| site.view.matching(&it.key));
-            text.extend(
-                keys.filter(|key| *key != spot.key).map(|key| format!("\n{}", site.view.user_text(&key))),
-            );
-        } else if root.is_object() || root.is_null() {
-            for (keys, setting) in values_in(setup, host, site, &spot.key) {
-                value::set(&mut root, &keys, setting);
-            }
-        }
-        let others = spots.iter().filter(|it| site.view.alias(&it.key) != spot.key);
-        let (mut adopted_elsewhere, mut theirs_elsewhere) = (Vec::new(), Vec::new());
-        for other in others.filter(|it| site.view.exists(&it.key)) {
-            if permissions.order.is_none() {
-                adopted_elsewhere.extend(adopted_rules(host, other, site.view));
-                continue;
-            }
-            let found = permissions.read(&content(other, site.view)).into_iter();
-            theirs_elsewhere.extend(found.filter(|it| !site.view.owns(&other.key, &it.entry.slot)));
-        }
-        Some(RuleFile { spot, permissions, root, adopted_elsewhere, theirs_elsewhere })
-    }
-
-    /// Why `entry` cannot go into the file: something else stands there, or where its list or map would.
-    fn obstacle(&self, entry: &Entry) -> Option<String> {
-        let keys = entry.slot.keys();
-        let standing = matches!(entry.slot, Slot::Entry(_)).then(|| value::get(&self.root, keys)).flatten();
-        if standing.is_some_and(|it| !self.permissions.is_decision(it)) {
-            return Some(format!("{} has a rule of its own for `{}`", self.spot.key, keys.last()?));
-        }
-        let is_single = |depth: &usize| value::get(&self.root, &keys[..*depth]).is_some_and(Value::is_string);
-        let depth = (1..keys.len()).find(is_single)?;
-        Some(format!("`{}` in {} is one value for all calls", keys[..depth].join("."), self.spot.key))
-    }
-}
-
-/// True if personal rules may not go into `spot` or another of `spots`, and the team's guard enforces them anyway.
-pub fn is_left_to_teams_guard(
-    spots: &[Spot<'_>],
-    spot: &Spot<'_>,
-    host: &Host,
-    setup: &Setup,
-    site: &Site<'_>,
-) -> bool {
-    setup.guarded_by_team.contains(host.id())
-        && !site.view.is_ignored(&spot.key)
-        && !spots.iter().any(|it| it.place.personal)
-}
-
-/// The entries of a file that `import` adopted for this manifest, be it the team's or one person's.
-pub fn adopted_rules<'a>(host: &'a Host, spot: &Spot<'a>, view: &dyn View) -> Vec<Found<'a>> {
-    let key = view.alias(&spot.key);
-    let is_in_reach = !view.is_personal() || view.is_ignored(&key) || spot.place.personal;
-    let Some(permissions) = host.permissions_in(spot.place).filter(|_| is_in_reach && view.exists(&key))
-    else {
-        return Vec::new();
-    };
-    let mut found = permissions.read(&content(spot, view));
-    found.retain(|it| view.adopted(&key, &it.entry.slot).is_some());
-    found
-}
-
-/// What a file of rules holds. One that does not parse is reported when it is written.
-pub fn content(spot: &Spot<'_>, view: &dyn View) -> Value {
-    let bytes = view.read(&spot.key).unwrap_or_default();
-    match spot.place.format_of(&spot.key) {
-        Some(format) => Document::parse(format, &bytes).map(|it| it.value()).unwrap_or_default(),
-        None => region::Marked::parse(&bytes).map(|it| it.outside()).unwrap_or_default().into(),
-    }
-}
-
 /// Why a looser rule must not be written for a host on which the order of rules decides.
-fn would_undo(
+fn would_undo<'f>(
     rule: &Rule,
     entry: &Entry,
     order: Option<Order>,
     setup: &Setup,
-    theirs: &[&Found<'_>],
+    theirs: impl Iterator<Item = &'f Found<'f>>,
 ) -> Option<String> {
     if order? == Order::FirstMatch {
         let other = setup.permissions.iter().find(|it| it.decision > rule.decision && covers(rule, it))?;
@@ -179,8 +68,7 @@ fn would_undo(
         Some(reading) => covers(rule, &reading.rule),
         None => found.may_overlap(&rule.pattern),
     };
-    let mut stricter =
-        theirs.iter().filter(|it| it.decision > rule.decision && it.entry.holder() == entry.holder());
+    let mut stricter = theirs.filter(|it| it.decision > rule.decision && it.entry.holder() == entry.holder());
     let other = stricter.find(|found| may_overlap(found))?;
     Some(format!("`{}` would undo the host's own rule for `{}`", rule.pattern, other.text))
 }
@@ -231,15 +119,17 @@ pub fn enforce<'a>(
             return Enforced { rule, by: Enforcer::Server, entries: Vec::new(), obstacle: None };
         }
         let mut spelled = file.map(|file| file.permissions.spell(rule)).unwrap_or_default();
+        // An entry that already says the same in other words stands for ours.
+        let same = standing.get(&(rule.decision, same_pattern_key(rule))).map_or(&[][..], Vec::as_slice);
         let obstacle = file.filter(|_| !spelled.is_empty()).and_then(|file| {
             let blocked = spelled.iter().find_map(|it| file.obstacle(&it.entry));
-            blocked.or_else(|| would_undo(rule, &spelled[0].entry, file.permissions.order, setup, &theirs))
+            // One that stands there overrides the default already.
+            let theirs = theirs.iter().copied().filter(|it| same.is_empty() || it.text != "*");
+            blocked.or_else(|| would_undo(rule, &spelled[0].entry, file.permissions.order, setup, theirs))
         });
         if obstacle.is_some() {
             spelled.clear();
         }
-        // An entry that already says the same in other words stands for ours.
-        let same = standing.get(&(rule.decision, same_pattern_key(rule))).map_or(&[][..], Vec::as_slice);
         let entries = spelled.iter().filter_map(|wanted| {
             let is_twin = |it: &Found<'_>| {
                 it.reading.as_ref().is_some_and(|it| std::ptr::eq(it.spelling, wanted.spelling))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::spelling::Found;
+use super::entry::Found;
 use crate::base::secrets;
 use crate::descriptor::{Host, Spot};
 use crate::document::region::Marked;

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::entry::{Found, Reading};
 use super::find::ignored_patterns;
 use super::load::pattern_problem;
 use super::matching::{covers, has_exception, same_pattern_key};
-use super::spelling::{Found, Reading};
 use crate::base::secrets;
 use crate::descriptor::{Host, Permissions, Spot, Write};
 use crate::document::value;

@@ -3,12 +3,14 @@
 
 mod check;
 pub mod enforcement;
+mod entry;
 mod find;
 mod import;
 pub mod live;
 mod load;
 pub mod matching;
 mod render;
+mod rule_file;
 pub mod spelling;
 
 use anyhow::Result;

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::enforcement::{
-    Enforced, Enforcer, RuleFile, adopted_rules, content, enforce, is_left_to_teams_guard,
-};
-use super::spelling::{Entry, depends_on_exception};
+use super::enforcement::{Enforced, Enforcer, enforce};
+use super::entry::Entry;
+use super::rule_file::{RuleFile, adopted_rules, content, is_left_to_teams_guard};
+use super::spelling::depends_on_exception;
 use crate::base::globs::alternatives;
 use crate::base::words;
 use crate::descriptor::{APPLIED_FILE, Host, Order, Spot};

@@ -4,6 +4,7 @@ mod check;
 mod context;
 mod find;
 pub mod import;
+mod in_settings;
 pub mod load;
 mod read;
 pub mod render;
