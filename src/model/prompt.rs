@@ -33,6 +33,8 @@ pub struct Prompt {
     pub is_off: bool,
     /// Keys of the source that only some hosts understand.
     pub others: Map<String, Value>,
+    /// Those of them whose whole meaning is in `tools`.
+    pub keys_in_tools: Vec<String>,
     /// Those of them that take away a tool of no known kind.
     pub denying_keys: Vec<String>,
     /// The kinds of which those keys take away some uses, as `Bash(git push:*)` does.

@@ -68,6 +68,10 @@ fn members(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// The servers that `additions` changes become whole ones, so that they can stand on their own.
 fn completed(mut additions: Value, team: &Value) -> Value {
+    // The schema reports it.
+    if !additions.is_object() {
+        return additions;
+    }
     // One's own way to fetch a secret changes each of the team's servers that needs it.
     for (name, server) in members(&team["servers"]) {
         let is_affected = members(&additions["secrets"]).any(|(secret, _)| refers_to(server, secret));

@@ -136,3 +136,18 @@ fn text_that_should_be_a_reference_is_noted_and_written_as_typed() {
     assert_eq!(sandbox.value(".mcp.json")["mcpServers"]["s"]["env"]["API_KEY"], KEY);
     sandbox.ok("validate").says("0 instruction files");
 }
+
+#[test]
+fn a_manifest_that_is_no_map_is_an_error_and_no_crash() {
+    for file in ["adapters.yaml", "adapters.local.yaml"] {
+        for text in ["[codex]", "codex", "7"] {
+            let sandbox = Sandbox::with("codex", "");
+            sandbox.write(file, text);
+            for command in ["plan", "import", "doctor", "validate", "drop a", "add server a -- sh"] {
+                let said = sandbox.run(command).text();
+                assert!(!said.contains("panicked"), "{command} with `{text}` in {file}: {said}");
+            }
+            sandbox.run("apply").exits(1).says("expected keys and values");
+        }
+    }
+}

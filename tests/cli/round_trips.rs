@@ -83,10 +83,10 @@ fn a_rule_that_a_stricter_one_covers_stays() {
 fn an_exception_for_some_files_keeps_its_place_in_the_order() {
     let permission = json!({
         "edit": {"*": "deny", "docs/*": "allow"},
-        "read": {"*.env.*": "deny", "*.env.example": "allow", "*.pem": "deny"},
+        "read": {"*.env.*": "deny", "*.env.example": "allow", "keys/*": "deny"},
     });
     comes_back("", &[("opencode.json", json!({"permission": permission}))], "", |sandbox| {
-        assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"deny": {"read": ["*.pem"]}}));
+        assert_eq!(sandbox.value("adapters.yaml")["permissions"], json!({"deny": {"read": ["keys/*"]}}));
     });
 }
 
@@ -312,4 +312,39 @@ fn a_credential_in_a_default_stays_out_of_the_manifest() {
     comes_back("", &[(".mcp.json", servers("a", entry))], "--host claude-code,cursor", |sandbox| {
         assert!(!sandbox.read("adapters.yaml").contains(&token) && !sandbox.exists(".cursor/mcp.json"));
     });
+}
+
+#[test]
+fn an_entry_that_limits_nothing_holds_nothing_back() {
+    let approvals = json!({"git status": true, "/^git\\s+push/": false, "/\\.sh$/": {"approve": true}});
+    let cases = [
+        ("vscode", ".vscode/settings.json", json!({"chat.tools.terminal.autoApprove": approvals})),
+        (
+            "claude-code",
+            TEAMS,
+            json!({"permissions": {"allow": ["Bash(git status:*)"], "deny": ["Skill(git)"]}}),
+        ),
+    ];
+    for (host, file, value) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, value.to_string()).ok(&format!("import --host {host}"));
+        assert_eq!(
+            sandbox.value("adapters.yaml")["permissions"],
+            json!({"allow": {"shell": ["git status"]}})
+        );
+    }
+}
+
+#[test]
+fn an_allow_goes_or_stays_with_its_deny() {
+    let both = json!({"allow": {"shell": ["git"]}, "deny": {"shell": ["git push"]}});
+    let cases = [
+        (json!({"* --help": "allow", "git *": "allow", "git push *": "deny"}), both),
+        (json!({"git *": "allow", "git push *": "deny", "* --help": "allow"}), Value::Null),
+    ];
+    for (bash, carried) in cases {
+        comes_back("", &[("opencode.json", json!({"permission": {"bash": bash}}))], "", |sandbox| {
+            assert_eq!(sandbox.value("adapters.yaml")["permissions"], carried);
+        });
+    }
 }

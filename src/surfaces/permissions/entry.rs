@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::matching::same_pattern_key;
 use crate::descriptor::Spelling;
+use crate::document::value;
 use crate::model::artifact::Slot;
-use crate::model::permissions::{Decision, Rule};
+use crate::model::permissions::{Decision, Rule, RuleKind};
 
 /// One rule as it stands in a host's file.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +36,13 @@ impl Entry {
             && (end.ends_with(other_end) || other_end.ends_with(end))
     }
 
+    pub fn position_in(&self, root: &Value) -> Option<usize> {
+        match value::get(root, self.holder())? {
+            Value::Array(items) => items.iter().position(|item| *item == self.value),
+            map => map.as_object()?.keys().position(|key| key == self.text()),
+        }
+    }
+
     /// The keys that lead to the list or the map that holds it.
     pub fn holder(&self) -> &[String] {
         match &self.slot {
@@ -62,6 +70,10 @@ pub struct Found<'a> {
     pub decision: Decision,
     /// For a shell rule, even one that we have no rule for: its command with the host's wildcards.
     pub command: Option<String>,
+    /// The kinds of rule whose form it has, even if we cannot read it.
+    pub kinds: Vec<RuleKind>,
+    /// Its place in its list or map, where order decides.
+    pub position: Option<usize>,
     pub reading: Option<Reading<'a>>,
 }
 
@@ -73,13 +85,16 @@ impl Found<'_> {
             && (own.pattern == rule.pattern || is_same_path())
     }
 
-    /// True if an entry that we cannot read names the program or server of `pattern`, and does not go on
+    /// True if an entry that we cannot read names the program or server of `rule`, and does not go on
     /// with other words.
-    pub fn mentions(&self, pattern: &str) -> bool {
+    pub fn mentions(&self, rule: &Rule) -> bool {
         fn words(text: &str) -> Vec<&str> {
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
         }
-        let (wanted, all) = (words(pattern), words(&self.text));
+        if !self.kinds.contains(&rule.kind) || is_regex(&self.text) {
+            return false;
+        }
+        let (wanted, all) = (words(&rule.pattern), words(&self.text));
         let fixed = words(self.text.split(['*', '?']).next().unwrap_or_default());
         let Some(start) = fixed.iter().position(|word| Some(word) == wanted.first()) else { return false };
         wanted.iter().zip(&fixed[start..]).all(|(word, own)| word.starts_with(own))
@@ -91,8 +106,7 @@ impl Found<'_> {
     pub fn may_overlap(&self, pattern: &str) -> bool {
         let text = self.command.as_ref().unwrap_or(&self.text);
         if is_regex(text) {
-            let program = pattern.split(' ').next().unwrap_or(pattern);
-            return !text.starts_with("/^") || text.contains(program);
+            return regex_may_fit(text, pattern);
         }
         let start = text.split(['*', '?']).next().unwrap_or_default();
         self.text != "*" && (start.starts_with(pattern) || pattern.starts_with(start.trim_end()))
@@ -102,4 +116,14 @@ impl Found<'_> {
 /// Where a host takes a regular expression for a command, it stands between slashes.
 pub fn is_regex(command: &str) -> bool {
     command.starts_with('/') && (command.ends_with('/') || command.ends_with("/i"))
+}
+
+/// False only if `regex` is held to the start of a line, and opens with other words than `command`.
+fn regex_may_fit(regex: &str, command: &str) -> bool {
+    let Some(anchored) = regex.strip_prefix("/^") else { return true };
+    let spaced = anchored.replace(r"\s+", " ");
+    let start = spaced.split(|c: char| !c.is_alphanumeric() && !" -".contains(c)).next().unwrap_or_default();
+    let program = command.split(' ').next().unwrap_or(command);
+    let opens_alike = start.starts_with(command) || command.starts_with(start.trim_end());
+    if anchored.contains('|') { anchored.contains(program) } else { opens_alike }
 }

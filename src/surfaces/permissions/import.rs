@@ -10,7 +10,7 @@ use super::find::ignored_patterns;
 use super::load::pattern_problem;
 use super::matching::{covers, has_exception, same_pattern_key};
 use crate::base::secrets;
-use crate::descriptor::{Host, Permissions, Spot, Write};
+use crate::descriptor::{Host, Order, Permissions, Spot, Write};
 use crate::document::value;
 use crate::model::artifact::{Content, Slot};
 use crate::model::permissions::{Decision, Rule, RuleKind};
@@ -20,6 +20,7 @@ use crate::reconcile::lock::Record;
 use crate::surfaces::importer::Importer;
 
 const NO_SUCH_RULE: &str = "no portable rule says the same";
+const LOSES_ITS_LIMIT: &str = "a stricter entry that limits it cannot go with it";
 const IS_OVERRULED: &str = "another rule is stricter about it";
 
 struct IgnoreFile<'a> {
@@ -51,6 +52,7 @@ fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -
         it.reading.is_none()
             && it.decision < rule.decision
             && it.text != "*"
+            && (it.position > found.position) == (permissions.order == Some(Order::LastMatch))
             && it.entry.may_meet(&found.entry)
     };
     if permissions.order.is_some()
@@ -59,11 +61,10 @@ fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -
     {
         return Some("it depends on the order of the host's rules");
     }
-    let limits =
-        |it: &Found<'_>| it.command.is_some() && it.may_overlap(&rule.pattern) || it.mentions(&rule.pattern);
+    let limits = |it: &Found<'_>| it.command.is_some() && it.may_overlap(&rule.pattern) || it.mentions(rule);
     let mut stricter = file.iter().filter(|it| it.reading.is_none() && it.decision > rule.decision);
     if rule.decision == Decision::Allow && stricter.any(limits) {
-        return Some("a stricter entry that limits it cannot go with it");
+        return Some(LOSES_ITS_LIMIT);
     }
     let stands = |spelling| {
         others().any(|it| it.rule == *rule && !it.is_narrower && std::ptr::eq(it.spelling, spelling))
@@ -71,6 +72,22 @@ fn objection(found: &Found<'_>, permissions: &Permissions, file: &[Found<'_>]) -
     let is_whole = || permissions.spell(rule).iter().all(|spelled| stands(spelled.spelling));
     (rule.decision == Decision::Allow && !is_whole())
         .then_some("a portable rule would allow more than it does")
+}
+
+/// The objection to each entry of a file. An allow stays behind with any rule that limits it.
+fn objections(file: &[Found<'_>], permissions: &Permissions) -> Vec<Option<&'static str>> {
+    let mut objections: Vec<_> = file.iter().map(|found| objection(found, permissions, file)).collect();
+    let rules = || file.iter().map(|found| found.reading.as_ref().map(|it| &it.rule));
+    let left = rules().zip(&objections).filter_map(|(rule, objection)| objection.and(rule));
+    let limits: Vec<&Rule> = left.filter(|rule| rule.decision > Decision::Allow).collect();
+    for (rule, objection) in rules().zip(&mut objections) {
+        if rule
+            .is_some_and(|it| it.decision == Decision::Allow && limits.iter().any(|limit| covers(it, limit)))
+        {
+            objection.get_or_insert(LOSES_ITS_LIMIT);
+        }
+    }
+    objections
 }
 
 impl<'a> Importer<'a> {
@@ -128,7 +145,7 @@ impl<'a> Importer<'a> {
     fn rule_candidates(&mut self, host: &'a Host, spot: &Spot<'a>, key: String) -> Vec<Candidate<'a>> {
         let Some(permissions) = host.permissions_in(spot.place) else { return Vec::new() };
         let all = self.finder.rules(host, spot, &key);
-        let objections: Vec<_> = all.iter().map(|found| objection(found, permissions, &all)).collect();
+        let objections = objections(&all, permissions);
         let mut left: indexmap::IndexMap<&str, Vec<String>> = indexmap::IndexMap::new();
         let mut candidates = Vec::new();
         for (found, objection) in all.into_iter().zip(objections) {

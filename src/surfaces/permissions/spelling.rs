@@ -176,6 +176,13 @@ impl Permissions {
         self.decisions.values().any(|word| word == value)
     }
 
+    /// The strictest decision that a value names anywhere. One that names none may be the strictest of all.
+    fn decision_in(&self, value: &Value) -> Option<Decision> {
+        let scalars = value::scalars(value);
+        let named = self.decisions.iter().rfind(|(_, word)| scalars.iter().any(|(_, it)| it == word));
+        named.or(self.decisions.last_key_value()).map(|(decision, _)| *decision)
+    }
+
     /// The entries that make up `rule`. None if the host cannot take all of it.
     pub fn spell(&self, rule: &Rule) -> Vec<Spelled<'_>> {
         if depends_on_exception(rule) {
@@ -211,6 +218,8 @@ impl Permissions {
                 .collect();
             for &decision in self.decisions.keys() {
                 for (text, entry, is_plain) in self.entries_in(root, spelling, decision) {
+                    let has_form = forms.iter().any(|(form, _)| form.read(&text).is_some());
+                    let position = self.order.and_then(|_| entry.position_in(root));
                     let mut readings = forms.iter().filter(|_| is_plain && spelling.is_for(decision));
                     let reading = readings.find_map(|(form, is_narrower)| {
                         let rule = Rule::new(decision, spelling.kind, &spelling.pattern(&form.read(&text)?)?);
@@ -224,8 +233,11 @@ impl Permissions {
                         text,
                         decision,
                         command: None,
+                        kinds: Vec::new(),
+                        position,
                         reading: None,
                     });
+                    known.kinds.extend(has_form.then_some(spelling.kind));
                     known.command = known.command.take().or(command);
                     known.reading =
                         reading.into_iter().chain(known.reading.take()).max_by_key(|it| it.explained);
@@ -261,13 +273,11 @@ impl Permissions {
         let keys = example.slot.keys();
         if is_map(shape) {
             let map = value::get(root, &keys[..keys.len() - 1]).and_then(Value::as_object);
-            let is_strictest = self.decisions.keys().last() == Some(&decision);
             let default = map.and_then(|map| map.iter().enumerate().find(|(_, (text, _))| *text == "*"));
             let read = |(index, (text, value)): (usize, (&String, &Value))| {
                 let is_overridden = self.order == Some(Order::LastMatch)
                     && default.is_some_and(|(at, (_, default))| at > index && default != value);
-                // A decision that cannot be read may be the strictest.
-                let is_meant = value == word || is_strictest && !self.is_decision(value);
+                let is_meant = self.decision_in(value) == Some(decision);
                 let entry = Entry { value: value.clone(), ..is_meant.then(|| entry(text))?? };
                 Some((text.clone(), entry, value == word && !is_overridden))
             };

@@ -126,7 +126,9 @@ impl<'a> Dialect<'a> {
                     !denied.kinds.contains(kind) && (!is_total || allowed.kinds.contains(kind))
                 });
             }
-            if !denied.others.is_empty() {
+            if denied.others.is_empty() {
+                role.keys_in_tools.push(key.clone());
+            } else {
                 role.denying_keys.push(key.clone());
                 let in_part =
                     denied.others.iter().filter_map(|name| Some(name.split_once('(')?.0.to_owned()));

@@ -168,7 +168,7 @@ impl Prompt {
         let mut fields = template::fill(&Value::Object(files.shape.clone()), &context)?;
         let (kept, lost): (Map<_, _>, Map<_, _>) =
             self.others.clone().into_iter().partition(|(key, _)| files.keeps.contains(key));
-        dropped.extend(named_keys(lost.keys()));
+        dropped.extend(named_keys(lost.keys().filter(|key| !self.keys_in_tools.contains(key))));
         for more in [Some(&kept), access_fields, self.extra.get(host.id())].into_iter().flatten() {
             value::merge(&mut fields, &Value::Object(more.clone()));
         }

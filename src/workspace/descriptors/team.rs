@@ -97,7 +97,7 @@ impl Workspace {
         let Ok((version, source)) = path.and_then(|path| self.manifest_source(&path)) else {
             return Ok(Vec::new());
         };
-        let names = source.root.value()["descriptors"].take();
+        let names = source.root.value()["descriptors"].clone();
         *self.read_ahead.lock().expect("no holder panics") = Some((version, source));
         let names = names.as_array().into_iter().flatten().filter_map(|name| name.as_str());
         let read =
