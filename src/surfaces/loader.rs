@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::base::diagnostics::{Fault, Problems};
 use crate::base::keys;
 use crate::base::machine::Machine;
+use crate::base::memo::Memo;
 use crate::descriptor::Catalog;
 use crate::descriptor::Host;
 use crate::model::setup::Setup;
@@ -38,13 +39,26 @@ pub struct Loader<'a> {
     /// Faults inside the packs that the manifest names.
     pub problems: Vec<anyhow::Error>,
     pub setup: Setup,
+    /// The settings of each host, by its id, once a source has needed them.
+    pub(super) hosts_settings: Memo<Arc<serde_json::Value>>,
     places: std::collections::BTreeMap<Surface, KnownPlaces<'a>>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(catalog: &'a Catalog, sources: &'a Sources<'a>, view: &'a dyn View) -> Loader<'a> {
-        let (patterns, faults, problems, setup, places) = Default::default();
-        Loader { catalog, sources, view, patterns, dialect: None, faults, problems, setup, places }
+        let (patterns, faults, problems, setup, hosts_settings, places) = Default::default();
+        Loader {
+            catalog,
+            sources,
+            view,
+            patterns,
+            dialect: None,
+            faults,
+            problems,
+            setup,
+            hosts_settings,
+            places,
+        }
     }
 
     pub fn check_hosts(&mut self, at: &[&str], ids: &[String]) {

@@ -38,7 +38,8 @@ impl Loader<'_> {
         manifest: &Manifest,
     ) -> Option<Value> {
         let InSettings { at, file } = own.in_settings.as_ref()?;
-        let settings = self.settings_of(host, manifest);
+        let read = || Ok(Arc::new(self.settings_of(host, manifest)));
+        let settings = self.hosts_settings.get_or_try(host.id(), read).ok()?;
         let entries = value::get(&settings, at)?.as_object()?;
         let names_it = |entry: &Value| {
             let path = file.as_ref().and_then(|field| entry[field].as_str());

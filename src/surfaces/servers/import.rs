@@ -1,7 +1,7 @@
 //! Imports servers: equal ones merge, and a host whose server differs from the rest keeps its own.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
@@ -15,7 +15,7 @@ use super::secret_sources;
 use crate::base::machine::is_user_key;
 use crate::base::secrets;
 use crate::document::value;
-use crate::model::artifact::Content;
+use crate::model::artifact::{Artifact, Content};
 use crate::model::credentials::OAuth;
 use crate::model::server::{ASKED_PREFIX, Server, Text};
 use crate::model::setup::{Setup, WantedServer};
@@ -116,6 +116,8 @@ impl Importer<'_> {
             &self.workspace.site(everyone, self.ledger, false),
             &mut rendered,
         );
+        let mut written: HashMap<&Subject, Vec<&Artifact>> = HashMap::new();
+        rendered.artifacts.iter().for_each(|it| written.entry(&it.subject).or_default().push(it));
         for one in taken {
             let subject = Noun::Server.named(&one.found.name);
             // A project's own part of a user's file is rendered as its project file, and then moved there.
@@ -123,9 +125,11 @@ impl Importer<'_> {
             // An entry that only switches the server off does not count.
             let is_written = |host: &String| {
                 servers.servers.iter().any(|it| it.server.name == one.found.name && it.is_for(host))
-                    && rendered.artifacts.iter().any(|it| {
-                        it.subject == subject && (it.file == one.key || is_local) && it.hosts.contains(host)
-                    })
+                    && written
+                        .get(&subject)
+                        .into_iter()
+                        .flatten()
+                        .any(|it| (it.file == one.key || is_local) && it.hosts.contains(host))
             };
             if !one.replaced.is_empty() {
                 let list = one.replaced.keys().cloned().collect::<Vec<_>>().join(" and ");

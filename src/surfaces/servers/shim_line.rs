@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use std::cell::RefCell;
+
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::base::secrets;
 use crate::model::Scope;
@@ -257,7 +259,12 @@ pub fn unwrap(entry: &Server) -> Option<Server> {
     if !own_program::is_program(entry.command.as_literal()?) || args.first() != Some(&"shim") {
         return None;
     }
-    let mut server = Line::try_parse_from(args).ok()?.spec.server().ok()?;
+    thread_local! {
+        // Making the parser takes longer than a parse, and an inventory reads thousands of lines.
+        static PARSER: RefCell<clap::Command> = RefCell::new(Line::command());
+    }
+    let matches = PARSER.with_borrow_mut(|parser| parser.try_get_matches_from_mut(args)).ok()?;
+    let mut server = Line::from_arg_matches(&matches).ok()?.spec.server().ok()?;
     for text in server.texts_mut() {
         let carried =
             text.as_variable().filter(|name| name.starts_with(CARRIER)).and_then(|name| entry.env.get(name));
