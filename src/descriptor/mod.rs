@@ -38,7 +38,7 @@ pub use running::{Call, Live, Run};
 pub use servers::{Escape, Essential, Listing, Restriction, Secret, Servers, Tagged};
 pub use settings::Settings;
 pub use tools::ToolEntry;
-pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER, USED_FOLDER};
+pub(crate) use writable::{APPLIED_FILE, Holds, MANUAL_FOLDER, USED_FOLDER, is_from_used_source};
 
 pub use crate::model::{Access, Event, Level, Scope, Surface, ToolKind};
 

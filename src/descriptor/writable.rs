@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Catalog, Host, Origin, Scope, Surface, Write};
+use crate::base::keys;
 use crate::base::machine::Machine;
 
 /// Where a project keeps what each host takes only through its own window.
@@ -13,6 +14,11 @@ pub const APPLIED_FILE: &str = ".adapters/permissions.json";
 
 /// Where a project keeps the files of each source that it uses.
 pub const USED_FOLDER: &str = ".adapters/use";
+
+/// True for a file that came with a source under `use:`.
+pub fn is_from_used_source(key: &str) -> bool {
+    keys::inside(USED_FOLDER, key).is_some()
+}
 
 /// What a descriptor says that a place holds.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use crate::base::git::IGNORE_FILE;
 use crate::base::keys;
 use crate::base::machine::{is_user_key, slashed};
 use crate::base::words::count;
-use crate::descriptor::USED_FOLDER;
+use crate::descriptor::is_from_used_source;
 use crate::document::region::Marked;
 use crate::model::artifact::{Artifact, Blob, Content, Slot};
 use crate::model::remark::{Remarks, Weight};
@@ -107,9 +107,9 @@ impl Workspace {
 
 /// Someone else's files can have names that this project ignores, and a clone then has them only in part.
 fn mention_ignored_parts(artifact: &Artifact, disk: &Disk<'_>, remarks: &mut Remarks) {
-    let is_used = |key: &String| keys::inside(USED_FOLDER, key).is_some();
     let Content::Files(files) = &artifact.content else { return };
-    if !artifact.sources.iter().chain([&artifact.file]).any(is_used) || disk.is_ignored_for(artifact) {
+    let is_used = artifact.sources.iter().chain([&artifact.file]).any(|key| is_from_used_source(key));
+    if !is_used || disk.is_ignored_for(artifact) {
         return;
     }
     let inside = files.keys().filter(|name| !name.is_empty()).map(|name| keys::below(&artifact.file, name));

@@ -166,7 +166,8 @@ impl<'a> Importer<'a> {
         let text = before.as_ref().map_or(LOCAL_STARTER.as_bytes(), Blob::bytes);
         let document = Document::parse(Format::Yaml, text).map_err(|error| error.in_file(name))?;
         let served = workspace.personal_hosts(&setup, &team.hosts, ledger);
-        let mut importer = Importer::new(ledger, setup, document.value(), workspace.named(named)?);
+        let known = document.value();
+        let mut importer = Importer::new(ledger, setup, known.clone(), workspace.named(named)?);
         (importer.lock, importer.team) = (team.lock, team.setup);
         importer.take_stock(!named.is_empty(), is_alone);
         if named.is_empty() {
@@ -181,12 +182,11 @@ impl<'a> Importer<'a> {
         // A personal server is merged over the team's, and must not gain its address or its token.
         let servers =
             importer.manifest.get_mut("servers").and_then(Value::as_object_mut).into_iter().flatten();
-        let known = document.value();
         for (name, own) in servers.filter(|(name, _)| known["servers"].get(name).is_none()) {
             value::cancel(own, &team.manifest["servers"][name]);
         }
         let mut plan = team.plan;
-        if importer.manifest != document.value() {
+        if importer.manifest != known {
             let mut hosts = served.clone();
             hosts.extend(
                 importer

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Request;
 use crate::base::keys;
-use crate::descriptor::USED_FOLDER;
+use crate::descriptor::is_from_used_source;
 use crate::document::region::Marked;
 use crate::model::artifact::{Blob, Content, Slot};
 use crate::model::remark::{Remark, Remarks, Weight};
@@ -111,7 +111,6 @@ fn mention_added_files(ledger: &Ledger<'_>, remarks: &mut Remarks) {
 /// The writes to the sources, each with its key.
 fn carry(edit: &HandEdit, disk: &Disk<'_>) -> Result<Vec<(String, Change)>> {
     ensure!(!edit.has_new_source, "its source has changed too");
-    let is_used = |key: &String| keys::inside(USED_FOLDER, key).is_some();
     let mut changes = Vec::new();
     for field in &edit.fields {
         let bytes = |content: &Content| match content {
@@ -121,7 +120,7 @@ fn carry(edit: &HandEdit, disk: &Disk<'_>) -> Result<Vec<(String, Change)>> {
         };
         let mut sources = Vec::new();
         // What comes from `use:` is someone else's to change.
-        for key in edit.sources.iter().filter(|key| !is_used(key)) {
+        for key in edit.sources.iter().filter(|key| !is_from_used_source(key)) {
             let is_folder = disk.real(key)?.is_dir();
             let key = if is_folder && !field.is_empty() { keys::below(key, field) } else { key.clone() };
             let path = disk.real(&key)?;

@@ -158,6 +158,9 @@ fn literal_credential(doctor: &mut Doctor<'_>, item: &Item) {
 
 /// `apply` keeps a field that someone adds to our entry, so other hosts then start the server otherwise.
 fn unshared_fields(doctor: &mut Doctor<'_>, item: &Item) {
+    if !item.ours || doctor.hosts.len() < 2 {
+        return;
+    }
     let mut servers = doctor.setup.servers.iter().filter(|it| it.server.name == item.name);
     let wanted = servers.find(|it| it.is_for(&item.host) && it.extra.is_empty());
     let (Some(wanted), Some(found)) = (wanted.map(|it| &it.server), item.server.as_ref()) else { return };
@@ -171,7 +174,7 @@ fn unshared_fields(doctor: &mut Doctor<'_>, item: &Item) {
             .filter(|(name, _)| !wanted.env.contains_key(*name))
             .map(|(name, _)| format!("`env.{name}`")),
     );
-    if item.ours && !found.disabled && !added.is_empty() && doctor.hosts.len() > 1 {
+    if !found.disabled && !added.is_empty() {
         let added = words::some(&added, usize::MAX);
         let message = format!("{} has {added} in {}, but not on other hosts", item.subject(), item.file);
         let fix =

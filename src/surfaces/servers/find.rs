@@ -53,6 +53,7 @@ impl Finder<'_> {
         let own =
             spots.iter().find(|own| own.place.write == Write::Always && spot.place.write == Write::Never);
         let own = ServerFile::new(servers, own.unwrap_or(spot));
+        let counts = |file: &str| with_personal || !self.disk.is_private(file);
         let settings = host.spots(Surface::Settings, scope, &self.disk.workspace.machine);
         let is_listed_off = |name: &str| {
             let switch = servers
@@ -64,17 +65,12 @@ impl Finder<'_> {
                 let is_a_setting = settings.iter().any(|spot| spot.key == it.file);
                 let personal =
                     settings.iter().filter(|spot| with_personal && is_a_setting && spot.place.personal);
-                let mut files = personal
-                    .map(|spot| &spot.key)
-                    .chain([&it.file])
-                    .filter(|file| with_personal || !self.disk.is_private(file));
+                let mut files = personal.map(|spot| &spot.key).chain([&it.file]).filter(|file| counts(file));
                 files.any(|file| it.slot.get(&self.document(file, it.format)) == Some(&it.value))
             })
         };
         let root = self.document(&file.key, file.format);
-        let can_restrict = |it: &&Spot<'_>| {
-            !servers.restrictions.is_empty() && (with_personal || !self.disk.is_private(&it.key))
-        };
+        let can_restrict = |it: &&Spot<'_>| !servers.restrictions.is_empty() && counts(&it.key);
         let roots: Vec<_> = spots.iter().filter(can_restrict).map(|it| self.document_of(it)).collect();
         let is_local = scope == Scope::Project && is_user_key(&spot.key);
         let local = is_local.then(|| LocalServers::of(host, self.disk.workspace)).flatten();
